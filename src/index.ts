@@ -1,0 +1,11 @@
+export type * from './api/events.js';
+export type { Job, Jobs, Missed, Run } from './api/job.js';
+export type * from './api/scheduler.js';
+export type * from './api/spec.js';
+export type { Clock } from './clock/clock.js';
+export { type ErrorCode, SchedulerError } from './errors.js';
+export type { RemoteJobs } from './runs/runner.js';
+export { createScheduler } from './scheduler/create-scheduler.js';
+export { memoryStore } from './store/memory-store.js';
+export type { Channel, Read, Row, Store, Transaction, Writes } from './store/store.js';
+export { type OccurrencesOptions, occurrences } from './timing/occurrences.js';

@@ -1,0 +1,2 @@
+export { type ConformanceCheck, storeConformance } from './store-conformance.js';
+export { type TestClock, testClock } from './test-clock.js';
