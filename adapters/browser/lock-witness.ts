@@ -1,0 +1,24 @@
+import type { Witness } from '../../src/scheduler/host.js';
+
+/** Resolves once the lock is held, to the function that releases it. */
+export function holdLock(locks: LockManager, name: string, options: LockOptions = {}): Promise<() => void> {
+  return new Promise((resolve, reject) => {
+    locks.request(name, options, () => new Promise<void>((release) => resolve(release))).catch(reject);
+  });
+}
+
+/** An owner holds a lock in its own name, which the browser frees when the tab is gone. A held lock proves nothing. */
+export function lockWitness(locks: LockManager): Witness {
+  return {
+    vouch: (owner) => holdLock(locks, `misfire:owner:${owner}`),
+    // Shared, so that watchers do not wait for one another.
+    isGone: (owner, signal) =>
+      locks
+        .request(
+          `misfire:owner:${owner}`,
+          { mode: 'shared', ...(signal ? { signal } : { ifAvailable: true }) },
+          (lock) => lock !== null,
+        )
+        .catch(() => false),
+  };
+}

@@ -1,0 +1,89 @@
+import type { Jobs } from '../../src/api/job.js';
+import type { Scheduler, SharedOptions } from '../../src/api/scheduler.js';
+import type { Clock } from '../../src/clock/clock.js';
+import { systemClock } from '../../src/clock/system-clock.js';
+import { refuse, type SchedulerError } from '../../src/errors.js';
+import { AlarmPresence } from '../../src/pass/alarm-presence.js';
+import { methodsOf } from '../../src/scheduler/create-scheduler.js';
+import { Engine } from '../../src/scheduler/engine.js';
+import { type Host, plainHost } from '../../src/scheduler/host.js';
+import { checkOptions, readSettings } from '../../src/scheduler/settings.js';
+import { MINUTE, SECOND } from '../../src/units.js';
+import { Alarm } from './alarm.js';
+import type { AlarmInfo, DurableContext } from './platform.js';
+import { sqlStore } from './sql-store.js';
+
+export interface DurableSchedulerOptions<J> extends SharedOptions<J> {
+  /** A plain object of functions. */
+  jobs: J;
+}
+
+/** There is no `start` or `stop`: the alarm drives it. */
+export interface DurableScheduler<J = Jobs> extends Omit<Scheduler<J>, 'start' | 'stop'> {
+  /** Call it from the object's `alarm`. It runs what is due and sets the next alarm. No job's failure escapes it. */
+  alarm(info?: AlarmInfo): Promise<void>;
+}
+
+// An alarm has 15 minutes and, on the free plan, 50 subrequests. A run that starts in time has room for any timeout.
+const MAX_TIMEOUT_MS = 14 * MINUTE;
+const BUDGET = { starts: 50, ms: 45 * SECOND };
+const AFTER_FAULT_MS = 30 * SECOND;
+
+const workerdClock: Clock = { ...systemClock, breathe: () => new Promise((resolve) => setTimeout(resolve, 0)) };
+
+/** A scheduler in a SQLite-backed Durable Object. It takes over the object's alarm, and shares its database. */
+export function createDurableScheduler<J extends Jobs<J>>(
+  ctx: DurableContext,
+  options: DurableSchedulerOptions<J>,
+): DurableScheduler<J> {
+  checkOptions(options);
+  const storage = ctx?.storage;
+  if (!storage?.sql)
+    refuse(
+      'ctx',
+      ctx,
+      "is not the state of a SQLite-backed Durable Object. Give this.ctx, and list the class in 'new_sqlite_classes'.",
+    );
+  const clock = options.clock ?? workerdClock;
+  const alarm = new Alarm(storage, clock);
+  const host: Host = {
+    ...plainHost,
+    defaultThresholdMs: 2 * MINUTE,
+    maxTimeoutMs: MAX_TIMEOUT_MS,
+    isManaged: true,
+    onCommit: (wakeAt) => alarm.follow(wakeAt),
+    async flush(isRisky) {
+      // The platform gives up on an alarm after six failures, so a run that may kill the object gets a new one.
+      if (isRisky) await alarm.set(clock.now() + SECOND);
+      await storage.sync();
+    },
+  };
+  const settings = readSettings(options, sqlStore(storage), host, clock);
+  const { thresholdMs = host.defaultThresholdMs } = settings.limits;
+  const engine = new Engine(settings, (parts) => new AlarmPresence(parts, thresholdMs));
+  const { presence, emitter } = engine.parts;
+
+  // A pass repairs a lost alarm. It waits its turn, because the object may have been created for an alarm.
+  const repair = setTimeout(async () => {
+    alarm.mayPostpone = !(await engine.pass());
+  }, 0);
+
+  const { start: _start, stop: _stop, ...methods } = methodsOf<J>(engine);
+  return {
+    ...methods,
+    async alarm(info) {
+      clearTimeout(repair);
+      alarm.enter(info?.scheduledTime);
+      presence.reset(info?.scheduledTime);
+      let wakeAt: number | undefined;
+      try {
+        await engine.runDue({ budget: BUDGET });
+        alarm.mayPostpone = true;
+      } catch (fault) {
+        emitter.emit('error', fault as SchedulerError);
+        wakeAt = clock.now() + AFTER_FAULT_MS;
+      }
+      await alarm.leave(wakeAt ?? engine.wakeAt);
+    },
+  };
+}

@@ -1,0 +1,145 @@
+import { type Remote, wrap } from 'comlink';
+import type { AttemptStart } from '../../src/api/events.js';
+import { SchedulerError } from '../../src/errors.js';
+import { type Ending, interruption } from '../../src/runs/finish.js';
+import type { Execution } from '../../src/runs/runner.js';
+import { SECOND } from '../../src/units.js';
+import { type Notice, pack, unpack, type WorkerApi } from './protocol.js';
+
+const ANSWER_MS = SECOND;
+
+interface Pending {
+  readonly end: (ending: Ending) => void;
+  hasBegun: boolean;
+  timeout: Ending | undefined;
+}
+
+/** One worker, from its spawning to its end. Every call to it settles, whatever becomes of it. */
+export class WorkerLink {
+  /** Resolves to the names of its jobs, or to `undefined` if it was ended first. */
+  readonly loaded: Promise<string[] | undefined>;
+  isEnded = false;
+
+  readonly #terminate: () => void;
+  readonly #pending = new Map<number, Pending>();
+  readonly #questions = new Set<Promise<void>>();
+  readonly #onEnded = new Set<() => void>();
+  #port: MessagePort | undefined;
+  #remote: Remote<WorkerApi> | undefined;
+  #lastKey = 0;
+
+  constructor(worker: Worker) {
+    // No event tells that a worker was terminated.
+    this.#terminate = worker.terminate.bind(worker);
+    worker.terminate = () => this.#die();
+    this.loaded = new Promise((resolve, reject) => {
+      const fail = (reason: string, cause?: unknown): void => {
+        reject(new SchedulerError('worker-failed', `The worker did not load: ${reason}`, { cause }));
+        this.#die();
+      };
+      this.#onEnded.add(() => resolve(undefined));
+      worker.addEventListener(
+        'error',
+        (event) => this.#remote ?? fail(event.message || 'check its URL, its type and its imports.', event),
+      );
+      worker.addEventListener('message', ({ data }: MessageEvent<Notice | undefined>) => {
+        if (data?.misfire === 'closing') fail('it closed itself.');
+        if (data?.misfire !== 'ready' || this.#remote) return;
+        this.#connect(data.port);
+        resolve(data.names);
+      });
+    });
+  }
+
+  /** A worker that has yet to answer an abort may be stuck, and gets no more jobs. */
+  get isReady(): boolean {
+    return this.#remote !== undefined && !this.isEnded && this.#questions.size === 0;
+  }
+
+  /** Resolves once every abort is answered, or the worker has been ended for not answering. */
+  async answered(): Promise<void> {
+    while (this.#questions.size > 0) await Promise.all(this.#questions);
+  }
+
+  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void): Execution {
+    const key = ++this.#lastKey;
+    const pending: Pending = { end, hasBegun: false, timeout: undefined };
+    const finish = (ending: Ending): void => {
+      if (this.#pending.delete(key)) end(pending.timeout ?? ending);
+    };
+    this.#pending.set(key, pending);
+    this.#remote?.run(key, start, data).then(
+      (reply) =>
+        finish(
+          'thrown' in reply ? { outcome: 'failed', value: unpack(reply.thrown), died: false } : success(reply.result),
+        ),
+      // The job is done, and only its result could not be cloned.
+      () => finish(success(undefined)),
+    );
+    return {
+      abort: (reason) => this.#pending.delete(key) && this.#ask(key, reason, () => {}),
+      expire: (timeout) => {
+        pending.timeout = timeout;
+        this.#ask(key, timeout.value, () => finish(timeout));
+      },
+    };
+  }
+
+  /** Terminates the worker. `endingOf` says what becomes of each attempt in it. */
+  end(endingOf: (pending: Pending) => Ending): void {
+    if (this.isEnded) return;
+    this.isEnded = true;
+    this.#terminate();
+    this.#port?.close();
+    for (const pending of this.#pending.values()) pending.end(endingOf(pending));
+    this.#pending.clear();
+    for (const listener of this.#onEnded) listener();
+  }
+
+  #connect(port: MessagePort): void {
+    this.#port = port;
+    this.#remote = wrap<WorkerApi>(port);
+    port.addEventListener('message', ({ data }: MessageEvent<number>) => {
+      const pending = this.#pending.get(data);
+      if (pending) pending.hasBegun = true;
+    });
+  }
+
+  #ask(key: number, reason: unknown, onAnswer: () => void): void {
+    const question = new Promise<void>((resolve) => {
+      const timer = setTimeout(() => this.#replace(), ANSWER_MS);
+      const close = (): void => {
+        clearTimeout(timer);
+        this.#onEnded.delete(close);
+        this.#questions.delete(question);
+        onAnswer();
+        resolve();
+      };
+      this.#onEnded.add(close);
+      this.#remote?.abort(key, pack(reason)).then(close, close);
+    });
+    this.#questions.add(question);
+  }
+
+  #die(): void {
+    this.end(({ hasBegun, timeout }) => timeout ?? interruption('its worker was ended', hasBegun));
+  }
+
+  /**
+   * The worker is stuck, and one job has held up the others. The timeout goes to the last that began of those that are
+   * overdue. Any other that may be at fault is counted a death, so that it is run alone if this keeps happening.
+   */
+  #replace(): void {
+    const overdue = [...this.#pending.values()].filter(({ timeout }) => timeout);
+    const culprit = overdue.filter(({ hasBegun }) => hasBegun).at(-1);
+    this.end((pending) => {
+      if (pending === culprit) return pending.timeout as Ending;
+      const isSuspect = pending.hasBegun && overdue.length > 0 && (!culprit || pending.timeout !== undefined);
+      return interruption('its worker was stuck and was replaced', isSuspect);
+    });
+  }
+}
+
+function success(value: unknown): Ending {
+  return { outcome: 'succeeded', value, died: false };
+}
