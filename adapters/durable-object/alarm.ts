@@ -1,9 +1,11 @@
 import type { Clock } from '../../src/clock/clock.js';
-import { NEVER } from '../../src/units.js';
+import { MINUTE, NEVER } from '../../src/units.js';
 import type { DurableStorage } from './platform.js';
 
 /** `setAlarm` refuses the years after 2189. An alarm that comes too early just sets the next. */
 const LAST_ALARM_AT = 6_900_000_000_000;
+/** Longer than the platform's lateness and its six retries together. An alarm this overdue has been given up on. */
+const STALE_MS = 5 * MINUTE;
 
 /** The object's one alarm. */
 export class Alarm {
@@ -12,9 +14,10 @@ export class Alarm {
 
   readonly #storage: DurableStorage;
   readonly #clock: Clock;
-  /** While the handler runs: the time that its alarm was set for. */
-  #ringingFor: number | undefined;
+  #isRinging = false;
   #wasSetWhileRinging = false;
+  /** The time that the last alarm to ring was set for. */
+  #rangFor = 0;
 
   constructor(storage: DurableStorage, clock: Clock) {
     this.#storage = storage;
@@ -23,24 +26,26 @@ export class Alarm {
 
   /** The handler begins. Until it leaves, commits do not move the alarm. */
   enter(scheduledTime = 0): void {
-    this.#ringingFor = scheduledTime;
+    this.#isRinging = true;
     this.#wasSetWhileRinging = false;
+    this.#rangFor = scheduledTime;
   }
 
+  /** The platform clears an alarm that has rung, which costs no write. */
   async leave(wakeAt: number): Promise<void> {
-    const done = wakeAt < NEVER || this.#wasSetWhileRinging ? this.set(wakeAt) : undefined;
-    this.#ringingFor = undefined;
-    await done;
+    this.#isRinging = false;
+    if (wakeAt < NEVER || this.#wasSetWhileRinging) await this.set(wakeAt);
   }
 
-  /** Keeps the alarm in step with the store, and repairs one that was lost. One that is due is never put off. */
+  /** Keeps the alarm in step with the store, and repairs one that is lost or stale. A due one is never put off. */
   async follow(wakeAt: number): Promise<void> {
-    if (this.#ringingFor !== undefined) return;
+    if (this.#isRinging) return;
     const armedAt = (await this.#storage.getAlarm()) ?? NEVER;
     const wantedAt = this.#clamp(wakeAt);
-    const isNeedless =
-      this.mayPostpone && Math.min(wakeAt, wantedAt) > armedAt && (armedAt > this.#clock.now() || wakeAt === NEVER);
-    if (wantedAt < armedAt || isNeedless) await this.set(wakeAt);
+    const now = this.#clock.now();
+    const isNeedless = armedAt < Math.min(wakeAt, wantedAt) && (armedAt > now || wakeAt === NEVER);
+    const isStale = now - armedAt >= STALE_MS;
+    if (wantedAt < armedAt || (this.mayPostpone && (isNeedless || isStale))) await this.set(wakeAt);
   }
 
   set(wakeAt: number): Promise<void> {
@@ -50,7 +55,7 @@ export class Alarm {
 
   /** An alarm that is set for the time of the one that is ringing never comes. */
   #clamp(wakeAt: number): number {
-    const earliestAt = Math.max(this.#clock.now(), this.#ringingFor ?? 0) + 1;
+    const earliestAt = Math.max(this.#clock.now(), this.#rangFor) + 1;
     return wakeAt === NEVER ? NEVER : Math.max(earliestAt, Math.min(wakeAt, LAST_ALARM_AT));
   }
 }

@@ -2,14 +2,15 @@ import type { Jobs } from '../../src/api/job.js';
 import type { Scheduler, SharedOptions } from '../../src/api/scheduler.js';
 import type { Clock } from '../../src/clock/clock.js';
 import { systemClock } from '../../src/clock/system-clock.js';
-import { refuse, type SchedulerError } from '../../src/errors.js';
+import { refuse, wrap } from '../../src/errors.js';
 import { AlarmPresence } from '../../src/pass/alarm-presence.js';
 import { methodsOf } from '../../src/scheduler/create-scheduler.js';
 import { Engine } from '../../src/scheduler/engine.js';
 import { type Host, plainHost } from '../../src/scheduler/host.js';
 import { checkOptions, readSettings } from '../../src/scheduler/settings.js';
-import { MINUTE, SECOND } from '../../src/units.js';
+import { MINUTE, NEVER, SECOND } from '../../src/units.js';
 import { Alarm } from './alarm.js';
+import { DiskSync } from './disk-sync.js';
 import type { AlarmInfo, DurableContext } from './platform.js';
 import { sqlStore } from './sql-store.js';
 
@@ -29,7 +30,8 @@ const MAX_TIMEOUT_MS = 14 * MINUTE;
 const BUDGET = { starts: 50, ms: 45 * SECOND };
 const AFTER_FAULT_MS = 30 * SECOND;
 
-const workerdClock: Clock = { ...systemClock, breathe: () => new Promise((resolve) => setTimeout(resolve, 0)) };
+// Requests get their turn while claims go to disk. A timer here would hang a call from `blockConcurrencyWhile`.
+const workerdClock: Clock = { ...systemClock, breathe: async () => {} };
 
 /** A scheduler in a SQLite-backed Durable Object. It takes over the object's alarm, and shares its database. */
 export function createDurableScheduler<J extends Jobs<J>>(
@@ -46,6 +48,7 @@ export function createDurableScheduler<J extends Jobs<J>>(
     );
   const clock = options.clock ?? workerdClock;
   const alarm = new Alarm(storage, clock);
+  const disk = new DiskSync(storage);
   const host: Host = {
     ...plainHost,
     defaultThresholdMs: 2 * MINUTE,
@@ -55,24 +58,31 @@ export function createDurableScheduler<J extends Jobs<J>>(
     async flush(isRisky) {
       // The platform gives up on an alarm after six failures, so a run that may kill the object gets a new one.
       if (isRisky) await alarm.set(clock.now() + SECOND);
-      await storage.sync();
+      await disk.wait();
     },
   };
   const settings = readSettings(options, sqlStore(storage), host, clock);
   const { thresholdMs = host.defaultThresholdMs } = settings.limits;
   const engine = new Engine(settings, (parts) => new AlarmPresence(parts, thresholdMs));
   const { presence, emitter } = engine.parts;
+  const report = (fault: unknown): void => emitter.emit('error', wrap('store-failed', 'The store failed', fault));
 
-  // A pass repairs a lost alarm. It waits its turn, because the object may have been created for an alarm.
-  const repair = setTimeout(async () => {
-    alarm.mayPostpone = !(await engine.pass());
-  }, 0);
+  /** One pass that starts nothing, and sets the alarm right. */
+  async function repair(): Promise<void> {
+    presence.reset((await storage.getAlarm()) ?? NEVER);
+    const fault = await engine.pass();
+    alarm.mayPostpone = !fault;
+    await alarm.follow(fault ? clock.now() + AFTER_FAULT_MS : engine.wakeAt);
+  }
+  // It waits for the constructor to finish, and is not needed if the object was created for an alarm.
+  const repairTimer = setTimeout(() => repair().catch(report), 0);
 
-  const { start: _start, stop: _stop, ...methods } = methodsOf<J>(engine);
+  const { start: _start, stop: _stop, on, ...methods } = methodsOf<J>(engine);
   return {
-    ...methods,
+    ...preceded(methods, () => disk.join()),
+    on,
     async alarm(info) {
-      clearTimeout(repair);
+      clearTimeout(repairTimer);
       alarm.enter(info?.scheduledTime);
       presence.reset(info?.scheduledTime);
       let wakeAt: number | undefined;
@@ -80,10 +90,22 @@ export function createDurableScheduler<J extends Jobs<J>>(
         await engine.runDue({ budget: BUDGET });
         alarm.mayPostpone = true;
       } catch (fault) {
-        emitter.emit('error', fault as SchedulerError);
+        report(fault);
         wakeAt = clock.now() + AFTER_FAULT_MS;
       }
       await alarm.leave(wakeAt ?? engine.wakeAt);
     },
   };
+}
+
+/** The same methods, each of which calls `first` before it does its own work. */
+function preceded<Methods extends Record<string, (...given: never[]) => unknown>>(
+  methods: Methods,
+  first: () => void,
+): Methods {
+  const entries = Object.entries(methods).map(([name, method]) => [
+    name,
+    (...given: never[]) => (first(), method(...given)),
+  ]);
+  return Object.fromEntries(entries) as Methods;
 }

@@ -23,29 +23,33 @@ export class AlarmPresence implements Presence {
   }
 
   mark(ledger: Ledger, _isStarted: boolean, running: readonly Entry[]): void {
-    const { instanceId, detector, session, gates } = this.#parts;
-    const { meta, now } = ledger;
+    const { detector, session } = this.#parts;
     const alarmAt = this.#alarmAt;
     detector.absence = null;
-    if (alarmAt === undefined || ledger.isBlank) return;
-
-    const dueAt = gates.dueAt(meta.lanes.filter((head) => head.blockedAt === null));
-    const neededAt = Math.max(Math.min(alarmAt, Math.max(dueAt, meta.seenAt)), meta.lastGap?.to ?? -NEVER);
-    const deadClaims = running.flatMap(({ record }) =>
-      record.runs.flatMap(({ claim }) => (claim && claim.owner !== instanceId ? claim.startedAt : [])),
-    );
-    const diedAt = deadClaims.length > 0 ? Math.max(meta.seenAt, ...deadClaims) : NEVER;
-    const from =
-      now - diedAt >= MIN_GAP_MS
-        ? diedAt
-        : now - neededAt >= this.#thresholdMs && deadClaims.length === 0
-          ? neededAt
-          : null;
-    const gap: Gap | null = from === null ? null : { from, to: now, cause: 'restart' };
+    const gap = alarmAt === undefined || ledger.isBlank ? null : this.#gapBefore(ledger, alarmAt, running);
     if (gap) logGap(ledger, gap);
+    // It rides on whatever the pass writes, so an idle object writes nothing for it.
+    ledger.meta.aliveAt = ledger.now;
     ledger.effects.push(() => {
       if (this.#alarmAt === alarmAt) this.#alarmAt = undefined;
       if (gap) session.gaps.push({ ...gap });
     });
   }
+
+  #gapBefore({ meta, now }: Ledger, alarmAt: number, running: readonly Entry[]): Gap | null {
+    const { instanceId, gates } = this.#parts;
+    // Only a pass shows that the scheduler was there. `seenAt` also moves with a call from the new constructor.
+    const aliveAt = meta.aliveAt ?? -NEVER;
+    const deadClaims = running.flatMap(({ record }) =>
+      record.runs.flatMap(({ claim }) => (claim && claim.owner !== instanceId ? claim.startedAt : [])),
+    );
+    if (deadClaims.length > 0) return gapOf(Math.max(aliveAt, ...deadClaims), now, MIN_GAP_MS);
+    // If the alarm was lost, the lanes tell when it should have rung: not before their rows were written.
+    const dueAt = Math.max(gates.dueAt(meta.lanes.filter((head) => head.blockedAt === null)), meta.seenAt);
+    return gapOf(Math.max(aliveAt, Math.min(alarmAt, dueAt)), now, this.#thresholdMs);
+  }
+}
+
+function gapOf(from: number, to: number, leastMs: number): Gap | null {
+  return to - from >= leastMs ? { from, to, cause: 'restart' } : null;
 }
