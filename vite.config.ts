@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { offline } from './demo/pwa/offline-plugin.js';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
@@ -30,7 +31,13 @@ const library: ViteUserConfig = {
   },
 };
 
-const demo: ViteUserConfig = { root: path('demo'), base: './', resolve: { alias }, worker: { format: 'es' } };
+const demo: ViteUserConfig = {
+  root: path('demo'),
+  base: './',
+  resolve: { alias },
+  worker: { format: 'es' },
+  plugins: [offline()],
+};
 
 /** Tests in real platforms wait in real time, so each file gets the machine to itself. */
 const real = { fileParallelism: false, testTimeout: 120_000, hookTimeout: 300_000 };
