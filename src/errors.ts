@@ -36,9 +36,17 @@ export function newerFormat(): SchedulerError {
   return new SchedulerError('newer-format', 'A newer release of misfire wrote this store. Reload or upgrade the app.');
 }
 
+/** Anything can be thrown, even what throws when it is looked at. */
+export function fieldOf(thrown: unknown, field: string): unknown {
+  try {
+    return (thrown as Record<string, unknown> | undefined)?.[field];
+  } catch {
+    return undefined;
+  }
+}
+
 export function messageOf(thrown: unknown): string {
-  const { message, name } = Object(thrown) as Partial<Error>;
-  const text = typeof thrown === 'string' ? thrown : message || name;
+  const text = typeof thrown === 'string' ? thrown : fieldOf(thrown, 'message') || fieldOf(thrown, 'name');
   return typeof text === 'string' ? text : show(thrown);
 }
 

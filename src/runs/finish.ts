@@ -1,5 +1,5 @@
 import type { AttemptEntry, AttemptStart, Outcome } from '../api/events.js';
-import { messageOf, SchedulerError } from '../errors.js';
+import { fieldOf, messageOf, SchedulerError } from '../errors.js';
 import type { Plan } from '../schedules/plan.js';
 import { type Claim, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
 import { LAST_INSTANT } from '../units.js';
@@ -55,9 +55,9 @@ function nextAttempt(
     const deaths = run.deaths + Number(died);
     return deaths < MAX_DEATHS ? { ...run, deaths, claim: null } : null;
   }
-  const { retryable, retryAfterMs } = Object(value) as { retryable?: unknown; retryAfterMs?: unknown };
+  const retryAfterMs = fieldOf(value, 'retryAfterMs');
   const failures = run.failures + 1;
-  if (retryable === false || failures >= retry.attempts) return null;
+  if (fieldOf(value, 'retryable') === false || failures >= retry.attempts) return null;
   const backoffMs = Math.min(retry.maxDelayMs, retry.delayMs * 2 ** Math.min(run.failures, 60));
   const delayMs =
     typeof retryAfterMs === 'number' && retryAfterMs >= 0 && retryAfterMs < Infinity ? retryAfterMs : backoffMs;
@@ -106,7 +106,7 @@ export function entryOf(
 }
 
 function summaryOf(thrown: unknown): { name: string; message: string } {
-  const { name } = Object(thrown) as { name?: unknown };
+  const name = fieldOf(thrown, 'name');
   return {
     name: typeof name === 'string' ? name.slice(0, MAX_STORED_MESSAGE) : 'Error',
     message: messageOf(thrown).slice(0, MAX_STORED_MESSAGE),

@@ -88,7 +88,7 @@ export class Errands {
       const isBusy = attempts.some(({ pass, run }) => pass >= errand.firstPass && run.readyAt <= horizon);
       const handsOver = errand.budget && hasWork && !isFull && attempts.every(({ ending }) => !ending);
       const goesOn = allowance(errand, now) > 0 ? hasWork || isBusy : isBusy && !handsOver;
-      if (!goesOn) errand.resolve(wakeAt);
+      if (!goesOn) errand.resolve(Math.max(wakeAt, now));
       return goesOn;
     });
   }

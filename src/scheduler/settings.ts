@@ -37,7 +37,10 @@ export function readSettings<J>(options: SharedOptions<J>, store: Store, host: H
     runner: runnerFor(jobs),
     concurrency: readCount('concurrency', concurrency, 1),
     historyLimit: readCount('historyLimit', historyLimit, 0),
-    conditions: readFunctions('conditions', { ...host.conditions, ...conditions }),
+    conditions: new Map([
+      ...Object.entries(host.conditions),
+      ...readFunctions<() => unknown>('conditions', conditions),
+    ]),
     limits: {
       thresholdMs: misfireThreshold === undefined ? undefined : readThreshold(misfireThreshold),
       defaultThresholdMs: host.defaultThresholdMs,
