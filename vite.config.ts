@@ -51,6 +51,7 @@ const tests: ViteUserConfig = {
   test: {
     projects: [
       project('core', { env: { TZ: 'UTC' } }),
+      project('simulation', { env: { TZ: 'UTC' }, testTimeout: 3_600_000 }),
       project('dom', { environment: 'happy-dom', env: { TZ: 'UTC' } }),
       project('browser', real),
       project('workerd', real),

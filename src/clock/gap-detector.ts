@@ -23,7 +23,6 @@ export class GapDetector {
   awakeMs = 0;
   /** The last wall time that this instance did not witness. */
   downUntil = -NEVER;
-  hasSlept = false;
   /** Noticed and not yet dealt with. Whoever deals with them resets them. */
   absence: Span | null = null;
   steppedBackMs = 0;
@@ -50,7 +49,6 @@ export class GapDetector {
   /** Stops vouching for the time until now. */
   forget(): void {
     this.#wokeAtMs = this.awakeMs;
-    this.hasSlept = false;
   }
 
   /** Reads the clocks, and returns the wall time. */
@@ -78,7 +76,6 @@ export class GapDetector {
     if (lostMs >= MIN_GAP_MS) {
       this.absence = { from: this.absence?.from ?? now - lostMs, to: now };
       this.#wokeAtMs = this.awakeMs;
-      this.hasSlept = true;
     }
     return now;
   }

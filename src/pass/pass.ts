@@ -82,7 +82,7 @@ function* steps(
     for (const gap of session.gaps.splice(0)) emitter.emit('gap', gap);
   });
 
-  const going = settle(ledger, running, parts, notBefore);
+  const going = settle(ledger, running, parts, mandate.isStarted, notBefore);
   const free = going.some(runsAlone) ? 0 : parts.concurrency - going.length;
   const slots = Math.min(free, mandate.starts, SLICE);
   const open = gates.survey(ledger);

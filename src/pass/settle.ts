@@ -20,7 +20,13 @@ export interface SettleParts {
  * Deals with every claim in the store: records this instance's endings, renews its leases, and takes back the claims of
  * owners that are gone. Returns the attempts that are still going.
  */
-export function settle(ledger: Ledger, running: readonly Entry[], parts: SettleParts, notBefore: number): Attempt[] {
+export function settle(
+  ledger: Ledger,
+  running: readonly Entry[],
+  parts: SettleParts,
+  isStarted: boolean,
+  notBefore: number,
+): Attempt[] {
   const { attempts, host } = parts;
   const going: Attempt[] = [];
   const ended: (() => void)[] = [];
@@ -46,7 +52,8 @@ export function settle(ledger: Ledger, running: readonly Entry[], parts: SettleP
   const goingIds = going.length > 0 ? new Set(going.map(({ run }) => `${run.id} ${run.attempt}`)) : undefined;
   for (const entry of running) {
     for (const run of entry.record.runs) {
-      if (isClaimed(run) && !goingIds?.has(`${run.id} ${run.attempt}`)) settleOther(ledger, entry, run, parts);
+      if (isClaimed(run) && !goingIds?.has(`${run.id} ${run.attempt}`))
+        settleOther(ledger, entry, run, parts, isStarted);
     }
   }
   return going;
@@ -58,13 +65,21 @@ function holdsToken({ run }: Attempt, stored: OpenRun): boolean {
 }
 
 /** A claim with no attempt here. */
-function settleOther(ledger: Ledger, entry: Entry, run: ClaimedRun, { owners, detector, host }: SettleParts): void {
+function settleOther(
+  ledger: Ledger,
+  entry: Entry,
+  run: ClaimedRun,
+  { owners, detector, host }: SettleParts,
+  isStarted: boolean,
+): void {
   const { owner } = run.claim;
   if (owners.isOwn(owner)) {
     ledger.update(entry, release(entry.record, run));
     return;
   }
-  const claim = owners.isGone(owner) ? null : review(run.claim, detector, ledger.now);
+  const claim = owners.isGone(owner)
+    ? null
+    : review(run.claim, { awakeForMs: detector.awakeForMs, isStarted }, ledger.now);
   if (claim) reclaim(ledger, entry, run, claim);
   else record(ledger, entry, run, interruption('its instance went away', !host.gaveNotice(owner)));
 }

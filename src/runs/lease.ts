@@ -10,8 +10,8 @@ const GRACE_MS = 15 * SECOND;
 export interface Observer {
   /** For how long this instance has been awake without a break. */
   readonly awakeForMs: number;
-  /** Whether that stretch began with waking, rather than with being created. */
-  readonly hasSlept: boolean;
+  /** It will stay to see a grace end. */
+  readonly isStarted: boolean;
 }
 
 /** Another instance's claim as it stands, or `null` if its lease is over. */
@@ -20,7 +20,7 @@ export function review(claim: Claim, observer: Observer, now: number): Claim | n
   if (observer.awakeForMs >= GRACE_MS) return null;
   // The lease may have run out while the whole machine slept. The grace is stored, because an observer that lives for
   // one pass would never see the end of one kept in memory.
-  if (claim.reprieves >= (observer.hasSlept ? 3 : 1)) return null;
+  if (claim.reprieves >= (observer.isStarted ? 3 : 1)) return null;
   return { ...claim, leaseUntil: now + GRACE_MS, reprieves: claim.reprieves + 1 };
 }
 

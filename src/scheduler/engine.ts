@@ -177,7 +177,7 @@ export class Engine {
     let at = Math.min(presence.checkAt, host.isManaged ? NEVER : outlook.ownLeaseAt - RENEW_WITH_MS);
     let inMs = this.#lingerUntilMs - detector.awakeMs;
     if (this.#isStarted || this.#errands.isLive) {
-      const canStart = !outlook.isFull && this.settings.runner.isReady;
+      const canStart = !outlook.isFull && (this.settings.runner.isReady || this.#supply.isIdle);
       at = Math.min(at, outlook.otherLeaseAt, gates.retryAt(session.lanes), canStart ? this.#dueAt : NEVER);
       inMs = Math.min(inMs, this.#supply.retryInMs);
     }

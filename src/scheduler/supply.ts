@@ -17,6 +17,11 @@ export class Supply {
     this.#onDone = onDone;
   }
 
+  /** Neither preparing the runner nor waiting to. */
+  get isIdle(): boolean {
+    return !this.#preparing && !this.#backoff.isFailing;
+  }
+
   /** Until a failed runner should be tried again. */
   get retryInMs(): number {
     return this.#preparing || this.#settings.runner.isReady ? NEVER : this.#backoff.leftMs;

@@ -43,7 +43,7 @@ const exclude = fc.constantFrom(
   undefined,
   undefined,
   [{ dates: ['03-30', '10-26'] }],
-  [{ cron: '* * 1,15 * *' }],
+  [{ cron: '* * 1,15 3,11 *' }],
   [{ dates: ['03-09', '11-02'], timeZone: 'Asia/Tokyo' }],
 );
 const timing = fc
