@@ -1,4 +1,4 @@
-import { isEmpty, type Read, type Row, runTransaction, type Store, type Writes } from '../../src/store/store.js';
+import { type Read, type Row, runTransaction, type Store, type Writes } from '../../src/store/store.js';
 import { asRow, parseStored } from '../../src/store/stored-text.js';
 import type { DurableStorage } from './platform.js';
 
@@ -93,12 +93,11 @@ export function sqlStore(storage: DurableStorage): Store {
           () => [],
         ),
       );
-      if (isEmpty(writes)) return;
-      storage.transactionSync(() =>
-        withoutTables(
-          () => write(writes),
-          () => (sql.exec(SCHEMA), write(writes)),
-        ),
+      // One statement is atomic by itself.
+      const isSingle = writes.put.length + writes.remove.length + writes.notes.length <= 1;
+      withoutTables(
+        () => (isSingle ? write(writes) : storage.transactionSync(() => write(writes))),
+        () => storage.transactionSync(() => (sql.exec(SCHEMA), write(writes))),
       );
     },
     // An object has one instance, so there is nobody to tell.

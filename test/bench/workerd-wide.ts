@@ -9,10 +9,11 @@ const ROUNDS = 5;
 /** The clock counts whole milliseconds, so quick calls are timed this many at a time. */
 const CALLS = 100;
 
+const jobs = { note() {}, rare() {} };
 const range = (length: number, from = 0): number[] => Array.from({ length }, (_, index) => from + index);
 const specOf = (index: number) => ({
   id: `stored-${index}`,
-  job: 'note',
+  job: 'note' as const,
   cron: `${index % 50} 3 1 1 *`,
   timeZone: 'Europe/Berlin',
   group: index < 10 ? 'few' : undefined,
@@ -20,12 +21,12 @@ const specOf = (index: number) => ({
 
 export class Wide {
   readonly #ctx: DurableObjectState;
-  readonly #scheduler: DurableScheduler;
+  readonly #scheduler: DurableScheduler<typeof jobs>;
   readonly #timings: Timings = {};
 
   constructor(ctx: DurableObjectState) {
     this.#ctx = ctx;
-    this.#scheduler = createDurableScheduler(ctx, { jobs: { note() {}, rare() {} } });
+    this.#scheduler = createDurableScheduler(ctx, { jobs });
   }
 
   alarm(info?: AlarmInfo): Promise<void> {
@@ -44,7 +45,7 @@ export class Wide {
     const scheduler = this.#scheduler;
     const spread = (call: number) => Math.floor((call * size) / CALLS);
     const id = (call: number) => `stored-${spread(call)}`;
-    const extra = (call: number) => ({ id: `extra-${call}`, job: 'note', after: '1h', group: 'extra' });
+    const extra = (call: number) => ({ id: `extra-${call}`, job: 'note' as const, after: '1h', group: 'extra' });
 
     await this.#time('schedule, new', CALLS, (call) => scheduler.schedule(extra(call)));
     await this.#time('schedule, unchanged', CALLS, (call) => scheduler.schedule(specOf(spread(call))));
