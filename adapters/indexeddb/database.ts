@@ -18,6 +18,7 @@ const WRITES_PER_TASK = 500;
 
 /** `onLost` is called when the connection has to go, or has gone. */
 export function openDatabase(name: string, onLost: () => void): Promise<Database> {
+  if (!globalThis.indexedDB) throw new Error('There is no IndexedDB here. In a test, pass `store: memoryStore()`.');
   return openDB<Schema>(name, VERSION, {
     upgrade(database) {
       // `null` is not a key, so a row without a lane or a group is not in that index.

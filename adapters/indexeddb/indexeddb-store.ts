@@ -5,7 +5,7 @@ import { FreezeGuard, listen } from '../browser/lifecycle.js';
 import { type Database, openDatabase, read, write } from './database.js';
 
 /** What browsers throw when the connection was closed underneath a transaction. */
-const CONNECTION_LOST = ['InvalidStateError', 'UnknownError', 'AbortError'];
+const CONNECTION_LOST = ['InvalidStateError', 'TransactionInactiveError', 'UnknownError', 'AbortError'];
 
 /** Keeps schedules in the IndexedDB database `misfire:<name>`. */
 export function indexedDbStore(name: string): Store {

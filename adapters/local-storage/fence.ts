@@ -7,8 +7,7 @@ import type { Journal } from './journal.js';
 
 /** Gives one tab at a time a current copy of the journal. */
 export interface Fence {
-  /** `use` returns whether it wrote. */
-  enter(use: () => boolean, frozen: AbortSignal): Promise<void>;
+  enter(use: () => void, frozen: AbortSignal): Promise<void>;
   letGo(isFreezing: boolean): void;
 }
 
@@ -55,7 +54,15 @@ export function revisionFence(name: string, journal: Journal, locks: LockManager
         // Each question takes a round trip, in which the write can arrive.
         while (await isBehind()) frozen.throwIfAborted();
         frozen.throwIfAborted();
-        if (use()) await mark();
+        const { revision } = journal;
+        try {
+          use();
+        } catch (error) {
+          // A commit that did not fit has taken the journal away and put it back. Nobody may read it in between.
+          await mark();
+          throw error;
+        }
+        if (journal.revision !== revision) await mark();
       } finally {
         unlisten();
         release();

@@ -8,6 +8,7 @@ import { Tables } from '../../src/store/tables.js';
 // replaces the journal. Both are lines of `<r or n><key as JSON>\t<value as JSON>`, so damage stays within its line.
 // A snapshot begins with the line `<layout> <revision> <random id>`.
 
+const PREFIX = 'misfire:';
 const LAYOUT = 1;
 const MIN_JOURNAL_LENGTH = 32_000;
 
@@ -19,7 +20,6 @@ export class Journal {
 
   readonly #name: string;
   #head: string | undefined;
-  #snapshotRevision = 0;
   /** How many more characters the journal may grow by. */
   #room = 0;
 
@@ -65,8 +65,9 @@ export class Journal {
   #compact(): void {
     const head = `${LAYOUT} ${this.revision + 1} ${randomId()}\n`;
     const snapshot = head + linesOf(this.tables.rows.values(), this.tables.notes);
-    const keys = Array.from({ length: this.revision - this.#snapshotRevision }, (_, index) =>
-      this.#key(this.revision - index),
+    // Also the entries of a snapshot that was lost, which would pass for this one's.
+    const keys = Object.keys(localStorage).filter(
+      (key) => key === this.#key(Number.parseInt(key.slice(PREFIX.length))),
     );
     const isStored = this.#trySet('all', snapshot);
     const entries = isStored ? [] : keys.map((key) => [key, localStorage.getItem(key) ?? ''] as const);
@@ -75,7 +76,7 @@ export class Journal {
       // With storage this full, the journal has to make room first. Otherwise nothing could even be unscheduled.
       if (!isStored) localStorage.setItem(this.#key('all'), snapshot);
     } catch (error) {
-      for (const [key, entry] of entries.reverse()) localStorage.setItem(key, entry);
+      for (const [key, entry] of entries) localStorage.setItem(key, entry);
       throw error;
     }
     this.#adopt(head, this.revision + 1, snapshot.length);
@@ -84,7 +85,6 @@ export class Journal {
   #adopt(head: string, revision: number, length: number): void {
     this.#head = head;
     this.revision = revision;
-    this.#snapshotRevision = revision;
     // The first commit is a snapshot, so that a cleared storage always shows in the head.
     this.#room = head === '' ? 0 : Math.max(MIN_JOURNAL_LENGTH, length / 4);
   }
@@ -115,7 +115,7 @@ export class Journal {
   }
 
   #key(part: number | 'all'): string {
-    return `misfire:${part}:${this.#name}`;
+    return `${PREFIX}${part}:${this.#name}`;
   }
 }
 

@@ -15,12 +15,11 @@ export function localStorageStore(name: string): Store {
   const fence = locks ? revisionFence(name, journal, locks) : singleTabFence(name, journal);
   const guard = new FreezeGuard((isFreezing) => fence.letGo(isFreezing));
   return {
-    transact(begin) {
-      const use = (): boolean => {
+    async transact(begin) {
+      if (!globalThis.localStorage) throw new Error('There is no localStorage here. In a worker, use indexedDbStore.');
+      const use = (): void => {
         const writes = runTransaction(begin(), journal.tables.read);
-        if (isEmpty(writes)) return false;
-        journal.commit(writes);
-        return true;
+        if (!isEmpty(writes)) journal.commit(writes);
       };
       return guard.run((frozen) => fence.enter(use, frozen));
     },

@@ -1,7 +1,7 @@
 import { expose } from 'comlink';
 import type { Jobs } from '../../src/api/job.js';
 import { type Execution, localRunner } from '../../src/runs/runner.js';
-import { type Notice, pack, unpack, type WorkerApi } from './protocol.js';
+import { type Notice, pack, unpack, type WorkerApi, YIELDED } from './protocol.js';
 
 /**
  * Offers jobs to the scheduler that spawned this worker. Call it once, after any top-level `await`. Outside a
@@ -21,6 +21,7 @@ export function exposeJobs<J extends Jobs<J>>(jobs: J): void {
         );
         executions.set(key, execution);
       });
+      if (executions.size > 1) port1.postMessage(YIELDED);
       return ended.finally(() => executions.delete(key));
     },
     abort(key, reason) {

@@ -7,12 +7,17 @@ import { SchedulerError } from '../../src/errors.js';
 export type Notice =
   { readonly misfire: 'ready'; readonly names: string[]; readonly port: MessagePort } | { readonly misfire: 'closing' };
 
-/** Exposed on the port through Comlink. As a job begins, the worker also posts its bare `key` there. */
+/**
+ * Exposed on the port through Comlink. The worker also posts bare numbers there, which tell whom to blame if it gets
+ * stuck: a job's `key` as it begins, and `YIELDED` when it first gives up the thread to its neighbours.
+ */
 export interface WorkerApi {
   run(key: number, start: AttemptStart, data: unknown): Promise<{ result: unknown } | { thrown: Thrown }>;
   /** That it answers at all shows that the worker is not stuck. */
   abort(key: number, reason: Thrown): void;
 }
+
+export const YIELDED = 0;
 
 /** A thrown value in transit. Cloning an error would lose its name and its own fields. */
 export type Thrown =
@@ -21,7 +26,7 @@ export type Thrown =
 const MAX_CAUSES = 5;
 
 export function pack(thrown: unknown, depth = 0): Thrown {
-  if (!(thrown instanceof Error)) return { value: thrown && (cloneable(thrown) ?? plainFields(Object(thrown))) };
+  if (!(thrown instanceof Error)) return { value: thrown && (cloneOf(() => thrown) ?? plainFields(Object(thrown))) };
   const hasCause = thrown.cause !== undefined && depth < MAX_CAUSES;
   return { fields: plainFields(thrown), cause: hasCause ? pack(thrown.cause, depth + 1) : undefined };
 }
@@ -39,15 +44,16 @@ export function unpack(thrown: Thrown): unknown {
 function plainFields(source: object): Record<string, unknown> {
   const fields: Record<string, unknown> = {};
   for (const key of ['name', 'message', 'stack', 'code', 'retryable', 'retryAfterMs', ...Object.keys(source)]) {
-    const value = key === 'cause' ? undefined : cloneable(source[key as keyof object]);
+    const value = key === 'cause' ? undefined : cloneOf(() => source[key as keyof object]);
     if (value !== undefined) fields[key] = value;
   }
   return fields;
 }
 
-function cloneable(value: unknown): unknown {
+/** Reading may throw too: a field can be a getter. */
+function cloneOf(read: () => unknown): unknown {
   try {
-    return structuredClone(value);
+    return structuredClone(read());
   } catch {
     return undefined;
   }

@@ -4,7 +4,7 @@ import { SchedulerError } from '../../src/errors.js';
 import { type Ending, interruption } from '../../src/runs/finish.js';
 import type { Execution } from '../../src/runs/runner.js';
 import { SECOND } from '../../src/units.js';
-import { type Notice, pack, unpack, type WorkerApi } from './protocol.js';
+import { type Notice, pack, unpack, type WorkerApi, YIELDED } from './protocol.js';
 
 const ANSWER_MS = SECOND;
 
@@ -27,6 +27,8 @@ export class WorkerLink {
   #port: MessagePort | undefined;
   #remote: Remote<WorkerApi> | undefined;
   #lastKey = 0;
+  /** The job that began last, unless it is known to have yielded. */
+  #holderKey = YIELDED;
 
   constructor(worker: Worker) {
     // No event tells that a worker was terminated.
@@ -99,7 +101,9 @@ export class WorkerLink {
   #connect(port: MessagePort): void {
     this.#port = port;
     this.#remote = wrap<WorkerApi>(port);
-    port.addEventListener('message', ({ data }: MessageEvent<number>) => {
+    port.addEventListener('message', ({ data }: MessageEvent<unknown>) => {
+      if (typeof data !== 'number') return;
+      this.#holderKey = data;
       const pending = this.#pending.get(data);
       if (pending) pending.hasBegun = true;
     });
@@ -126,15 +130,21 @@ export class WorkerLink {
   }
 
   /**
-   * The worker is stuck, and one job has held up the others. The timeout goes to the last that began of those that are
-   * overdue. Any other that may be at fault is counted a death, so that it is run alone if this keeps happening.
+   * The worker is stuck, and one job has held up the others: the one that never yielded or, failing that, one that is
+   * overdue. Only a sole suspect gets its timeout. Any other is counted a death, so that it is run alone, where the
+   * blame is clear, if this keeps happening.
    */
   #replace(): void {
-    const overdue = [...this.#pending.values()].filter(({ timeout }) => timeout);
-    const culprit = overdue.filter(({ hasBegun }) => hasBegun).at(-1);
+    const all = [...this.#pending.values()];
+    const begun = all.filter(({ hasBegun }) => hasBegun);
+    const overdue = begun.filter(({ timeout }) => timeout);
+    const holder = this.#pending.get(this.#holderKey);
+    const suspects = holder ? [holder] : overdue.length > 0 ? overdue : begun;
+    // With no timeout, what the worker failed to answer was a `stop` or an `unschedule`.
+    const isAtFault = all.some(({ timeout }) => timeout);
     this.end((pending) => {
-      if (pending === culprit) return pending.timeout as Ending;
-      const isSuspect = pending.hasBegun && overdue.length > 0 && (!culprit || pending.timeout !== undefined);
+      const isSuspect = isAtFault && suspects.includes(pending);
+      if (isSuspect && suspects.length === 1 && pending.timeout) return pending.timeout;
       return interruption('its worker was stuck and was replaced', isSuspect);
     });
   }
