@@ -1,4 +1,4 @@
-import { createScheduler, memoryStore, occurrences, SchedulerError } from 'misfire';
+import { createScheduler, memoryStore, SchedulerError } from 'misfire';
 import type { LiveSpec } from '../live/lanes.js';
 
 export const TIMINGS = {
@@ -16,8 +16,6 @@ export interface Problem {
   message: string;
 }
 
-const PREVIEWED = 5;
-
 /** What the form says, unchecked: judging it is the scheduler's business. */
 export function specOf(form: FormData): LiveSpec & { id: string } {
   const text = (name: string): string => (form.get(name) as string).trim();
@@ -30,14 +28,13 @@ export function specOf(form: FormData): LiveSpec & { id: string } {
 }
 
 /** Declares the spec to a scheduler that is never started, which refuses just what the live one would. */
-export async function preview(spec: LiveSpec): Promise<number[]> {
+export async function validate(spec: LiveSpec): Promise<void> {
   const scratch = createScheduler({ store: memoryStore(), jobs: { work: () => {} } });
   try {
     await scratch.schedule(spec);
   } finally {
     await scratch.stop();
   }
-  return [...occurrences(spec, { after: Date.now(), limit: PREVIEWED })];
 }
 
 /** The scheduler begins each refusal with the name of the field. */

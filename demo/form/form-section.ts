@@ -1,7 +1,8 @@
 import { byId, html, setText } from '../elements.js';
 import { INSTRUCTIONS } from '../instructions.js';
 import type { CurrentScheduler } from '../live/live-section.js';
-import { type Problem, preview, problemOf, specOf, TIMINGS, type TimingName } from './draft.js';
+import { type Problem, problemOf, specOf, TIMINGS, type TimingName, validate } from './draft.js';
+import { showPreview } from './preview.js';
 import { snippetOf } from './snippet.js';
 
 const form = byId('own-form', HTMLFormElement);
@@ -21,13 +22,6 @@ function showProblem(problem: Problem | undefined): HTMLElement | undefined {
   return culprit;
 }
 
-function showOccurrences(instants: number[], timeZone: string | undefined, ifNone: string): void {
-  const options: Intl.DateTimeFormatOptions = { dateStyle: 'medium', timeStyle: 'long' };
-  const { format } = new Intl.DateTimeFormat('en-GB', timeZone ? { ...options, timeZone } : options);
-  byId('preview', HTMLElement).replaceChildren(...instants.map((at) => html('li', {}, format(at))));
-  setText(byId('preview-note', HTMLElement), instants.length > 0 ? '' : ifNone);
-}
-
 let latestCheck = 0;
 
 async function check(): Promise<void> {
@@ -35,13 +29,13 @@ async function check(): Promise<void> {
   const spec = specOf(new FormData(form));
   setText(snippet, snippetOf(spec));
   try {
-    const instants = await preview(spec);
+    await validate(spec);
     if (turn !== latestCheck) return;
-    showOccurrences(instants, spec.timeZone, 'None ahead. A time already past is a misfire too: add it and see.');
+    showPreview(spec);
     showProblem(undefined);
   } catch (error) {
     if (turn !== latestCheck) return;
-    showOccurrences([], undefined, 'They show once the form is right.');
+    showPreview(undefined);
     showProblem(problemOf(error));
   }
 }

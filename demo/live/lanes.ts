@@ -7,22 +7,15 @@ export type LiveSpec = ScheduleSpec<typeof jobs>;
 
 export const BEAT_MS = 5 * SECOND;
 
-export function nextBeat(now: number): number {
-  return Math.ceil(now / BEAT_MS) * BEAT_MS;
-}
-
 /** The same schedule six times over, once under each instruction. */
-export function standardLanes(now: number): LiveSpec[] {
+export function standardLanes(): LiveSpec[] {
   return INSTRUCTIONS.map(({ name }) => ({
     id: name,
     job: 'work',
     every: BEAT_MS,
-    startAt: nextBeat(now),
     misfire: name,
     // A night is thousands of occurrences, and `run-all` would work through every one.
     expireAfter: name === 'run-all' ? '1m' : undefined,
-    // `startAt` differs on each visit, and would otherwise count as a new timing.
-    ifExists: 'keep',
   }));
 }
 

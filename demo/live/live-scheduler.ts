@@ -40,7 +40,7 @@ export class LiveScheduler {
   }
 
   async start(): Promise<void> {
-    await Promise.all([this.scheduler.scheduleMany(standardLanes(Date.now())), this.scheduler.start()]);
+    await Promise.all([this.scheduler.scheduleMany(standardLanes()), this.scheduler.start()]);
   }
 
   killWorker(): void {

@@ -36,14 +36,14 @@ export function mountLid(current: CurrentScheduler): void {
     timeline.play();
   }
 
-  function tryToClose(): void {
-    closeLid().catch((error: unknown) => {
+  function tryToClose(): Promise<void> {
+    return closeLid().catch((error: unknown) => {
       showPanel(true);
       setText(caption, `The simulation failed: ${error instanceof Error ? error.message : String(error)}`);
     });
   }
 
-  close.addEventListener('click', tryToClose);
+  close.addEventListener('click', () => void tryToClose().then(() => caption.focus({ preventScroll: true })));
   length.addEventListener('change', () => panel.hidden || tryToClose());
   byId('back-to-live', HTMLButtonElement).addEventListener('click', () => {
     latest++;

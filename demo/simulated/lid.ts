@@ -1,11 +1,11 @@
 import type { Schedule } from 'misfire';
 import { SECOND, toSecond } from '../format.js';
-import { BEAT_MS, nextBeat } from '../live/lanes.js';
+import { BEAT_MS } from '../live/lanes.js';
 import type { Scenario, Spec } from './simulate.js';
 
 /** What the live schedules would do if the lid closed in a moment. Each is copied as newly declared. */
 export function lidScenario(schedules: readonly Schedule[], closedForMs: number): Scenario {
-  const beatAt = nextBeat(Date.now());
+  const beatAt = Math.ceil(Date.now() / BEAT_MS) * BEAT_MS;
   // The lid opens between two beats, where a timetable that restarts can be told from one that does not.
   const closeAt = beatAt + 2.5 * BEAT_MS;
   const openAt = closeAt + closedForMs;

@@ -57,7 +57,7 @@ export const PRESETS = {
     ),
   },
   night: {
-    label: 'A notes app’s night',
+    label: 'A night',
     premise:
       'A notes app has five jobs, each with the instruction that suits it. The laptop sleeps from 23:10 to 07:20.',
     scenario: {
@@ -68,7 +68,7 @@ export const PRESETS = {
         { id: 'Morning reminder', job: 'work', at: at(24 + 6, 30) },
         { id: 'Prompt to stretch', job: 'work', cron: '*/30 * * * *', misfire: 'skip' },
       ],
-      startAt: at(21, 50),
+      startAt: at(21, 35),
       closeAt: at(23, 10),
       openAt: at(24 + 7, 20),
       endAt: at(24 + 9, 25),

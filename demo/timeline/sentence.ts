@@ -40,10 +40,10 @@ function remedy(episode: Episode, schedule: Schedule, time: TimeFormat): string 
   const at = time(first.startedAt);
   if (misfire.instruction === 'run-all') {
     const which = dropped > 0 ? `the last ${formatCount(catchUps.length)}` : allOf(count);
-    return `Ran ${which} at ${at}${catchUps.length > 1 ? ', in order' : ''}.${expiry}`;
+    return `Ran ${which} at ${at}.${expiry}`;
   }
   const restarts = misfire.instruction.startsWith('now-') && schedule.every !== undefined;
-  return `Ran ${count === 1 ? 'it' : 'once'} at ${at}${restarts ? ', and went on from there' : ''}.${expiry}`;
+  return `Ran ${count === 1 ? 'it' : 'once'}${restarts ? ' and restarted' : ''} at ${at}.${expiry}`;
 }
 
 function allOf(count: number): string {

@@ -1,6 +1,6 @@
 import type { Schedule } from 'misfire';
 import { svg } from '../elements.js';
-import { formatCount, formatRuns } from '../format.js';
+import { formatCount, formatRuns, SECOND } from '../format.js';
 import { mark } from './marks.js';
 import type { Scale } from './scale.js';
 import { type Attempt, type Episode, isUndercounted, missedInstants, type Story, upcoming } from './story.js';
@@ -8,6 +8,7 @@ import { type Attempt, type Episode, isUndercounted, missedInstants, type Story,
 const LINE_Y = 38;
 const NOTE_Y = LINE_Y + 20;
 const PITCH_PX = 12;
+const LETTER_PX = 8;
 const MAX_STACK = 3;
 
 /** The marks of one lane. `showsTabs` writes under each run the tab that made it. */
@@ -20,13 +21,15 @@ export function drawTrack(story: Story, scale: Scale, now: number | undefined, s
     const ahead = upcoming(schedule, scale.stretches.at(-1)?.to ?? now, 30).filter((at) => at > now);
     drawn.push(...ahead.map((at) => mark('upcoming', scale.x(at), LINE_Y)));
   }
+  let lastX = -Infinity;
   for (const attempt of attempts) {
     if (!scale.shows(attempt.startedAt)) continue;
     const x = scale.x(attempt.startedAt);
     if (attempt.outcome !== 'succeeded' && attempt.outcome !== 'running') {
       drawn.push(mark('interrupted', x, LINE_Y - 14));
     } else if (!catchUpIds.has(attempt.id)) {
-      drawn.push(...drawRun(attempt, x, showsTabs));
+      drawn.push(...drawRun(attempt, scale, showsTabs && x - lastX >= LETTER_PX));
+      lastX = x;
     }
   }
   for (const episode of episodes) {
@@ -35,11 +38,15 @@ export function drawTrack(story: Story, scale: Scale, now: number | undefined, s
   return drawn;
 }
 
-function drawRun({ outcome, tab }: Attempt, x: number, showsTabs: boolean): SVGElement[] {
+/** A run that had to wait, behind a backlog for one, trails a line back to its occurrence. */
+function drawRun({ outcome, tab, scheduledAt, startedAt }: Attempt, scale: Scale, showsTab: boolean): SVGElement[] {
+  const x = scale.x(startedAt);
+  const hasWaited = startedAt - scheduledAt >= SECOND;
   return [
+    ...(hasWaited ? [svg('line', { class: 'wait', x1: scale.x(scheduledAt), x2: x, y1: LINE_Y, y2: LINE_Y })] : []),
     ...(outcome === 'running' ? [svg('circle', { class: 'halo', cx: x, cy: LINE_Y, r: 9 })] : []),
     mark('on-time', x, LINE_Y),
-    ...(showsTabs && tab ? [note('tab', x, tab)] : []),
+    ...(showsTab && tab ? [note('tab', x, tab)] : []),
   ];
 }
 
@@ -88,11 +95,11 @@ function placeMissed(episode: Episode, schedule: Schedule, scale: Scale, runX: n
 
   if (count <= Math.max(room, 2)) {
     const xs = missedInstants(episode, schedule).map((at, index) =>
-      Math.min(scale.x(at), right - (count - 1 - index) * PITCH_PX),
+      Math.min(Math.max(scale.x(at), left + index * PITCH_PX), right - (count - 1 - index) * PITCH_PX),
     );
     return { droppedXs: xs.slice(0, dropped), keptXs: xs.slice(dropped), isSample: false };
   }
-  const slots = Math.max(2, room - 1);
+  const slots = Math.max(2, room);
   const xs = Array.from({ length: slots }, (_, index) => right - (slots - 1 - index) * PITCH_PX);
   // However few were kept out of thousands, they must show.
   const kept = Math.max(count - dropped, episode.catchUps.length);
