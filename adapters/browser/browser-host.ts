@@ -9,11 +9,12 @@ export function browserHost(name: string, clock: Clock): Host {
   const notices = new Notices(name);
   // Web Locks need a secure context. Without them, claims stand on their leases alone.
   const locks: LockManager | undefined = globalThis.navigator?.locks;
+  const isVisible = (): boolean => globalThis.document?.visibilityState === 'visible';
   return {
     ...plainHost,
     conditions: {
       online: () => navigator.onLine,
-      visible: () => globalThis.document?.visibilityState === 'visible',
+      visible: isVisible,
     },
     witness: locks ? lockWitness(locks) : undefined,
     isHidden: () => globalThis.document?.visibilityState === 'hidden',
@@ -22,7 +23,9 @@ export function browserHost(name: string, clock: Clock): Host {
     receive({ wake, owner }) {
       const stops = [
         listen(globalThis, ['online'], wake),
-        listen(globalThis.document, ['visibilitychange'], wake),
+        // A page is also hidden as it is left. A pass would ask for a lock then, and the answer would evict the page
+        // from the back/forward cache.
+        listen(globalThis.document, ['visibilitychange'], () => isVisible() && wake()),
         watchPage({
           leave: () => notices.post(owner(), clock.now()),
           resume() {

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { freeze } from '../support/browser.js';
 import { browserName, whyNoFakeTime, whyNoSignals } from '../support/programs.js';
-import { expectWithin, PATIENCE, skipFor, type Tab, useBrowser } from './tab.js';
+import { expectWithin, needsChromium, PATIENCE, skipFor, type Tab, useBrowser } from './tab.js';
 
 const HOUR = 3_600_000;
 const whyNoClock = browserName === 'firefox' ? 'Firefox does not start under libfaketime.' : whyNoFakeTime();
@@ -44,6 +45,7 @@ test('after 8 hours with the lid closed, each schedule catches up in its own way
   const startAt = (await tab.now()) + HOUR / 2;
   await declare(tab, startAt);
   const wokeAt = await watchForWaking(tab);
+  await untilMidTick(tab);
   await world.browser.closeLid(8);
 
   await expectCaughtUp(tab, hours(startAt, 8));
@@ -87,7 +89,7 @@ test('after SIGKILL and a start 3 hours later, nothing is lost and nothing repea
   expect(await after.seen('began', 'done')).toEqual([]);
 });
 
-test('after the tab was closed for seconds, each schedule catches up in its own way', async (context) => {
+test.concurrent('after the tab was closed for seconds, each schedule catches up in its own way', async (context) => {
   const before = await (await open(context)).start();
   const startAt = (await before.now()) + 3000;
   await declare(before, startAt, 300);
@@ -98,7 +100,26 @@ test('after the tab was closed for seconds, each schedule catches up in its own 
   await declare(after, startAt, 300);
   await after.start();
   await expectCaughtUp(after, hours(startAt, 8, 300));
-  expect(await after.until('gap')).toMatchObject([{ cause: 'restart' }]);
+  const gaps = await after.until('gap');
+  expect(gaps).toMatchObject([{ cause: 'restart' }]);
+  expect(gaps[0].to - gaps[0].from).toBeGreaterThanOrEqual(5000);
+});
+
+test.concurrent('after the tab was frozen for seconds, each schedule catches up in its own way', async (context) => {
+  needsChromium(context);
+  const tab = await (await open(context)).start();
+  const startAt = (await tab.now()) + 3000;
+  await declare(tab, startAt, 400);
+  const thaw = await freeze(tab.page);
+  // The gap counts from when the next timer was due, which is `startAt` in a hidden tab.
+  await delay(9000);
+  await thaw();
+
+  await expectCaughtUp(tab, hours(startAt, 8, 400));
+  expect(await tab.until('gap')).toMatchObject([{ cause: 'suspend' }]);
+  const [, frozen, thawed] = await tab.seen('lifecycle');
+  expect([frozen.type, thawed.type]).toEqual(['freeze', 'resume']);
+  await expectWithin(context, 'catching up', (await tab.seen('attempt-start'))[0].startedAt - thawed.at, 10_000);
 });
 
 test('closing the lid mid-run neither fails the run nor hands it to another tab', async (context) => {
@@ -145,4 +166,23 @@ async function watchForWaking({ page }: Tab): Promise<() => Promise<number>> {
     return found;
   });
   return () => watch.evaluate(({ wokeAt }) => wokeAt);
+}
+
+/**
+ * Resolves half way between two of the scheduler's looks at the clock, which are a second apart. Right after one, the
+ * wait for the next would use up the whole bound, and leave a busy machine no time for the commit.
+ */
+function untilMidTick({ page }: Tab): Promise<unknown> {
+  return page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const real = window.setTimeout;
+        const spy = (callback: () => void, delayMs: number) => {
+          Object.assign(window, { setTimeout: real });
+          real(resolve, delayMs / 2);
+          return real(callback, delayMs);
+        };
+        Object.assign(window, { setTimeout: spy });
+      }),
+  );
 }

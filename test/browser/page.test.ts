@@ -56,10 +56,17 @@ test.for(STORES)('on %s a page comes back from the back/forward cache and carrie
   await tab.page.bringToFront();
   // A page that holds a lock is not cached.
   await expect.poll(() => tab.page.evaluate(async () => (await navigator.locks.query()).held), PATIENCE).toEqual([]);
+  const refusals: string[] = [];
+  const session = await tab.page.createCDPSession();
+  session.on('Page.backForwardCacheNotUsed', ({ notRestoredExplanations }) => {
+    refusals.push(...notRestoredExplanations.map(({ reason }) => reason));
+  });
+  await session.send('Page.enable');
   await tab.page.goto(`${world.site.url}elsewhere.html`);
   // Its hint would evict a page that still listened.
   await other.scheduler.schedule({ id: 'second', job: 'note', after: 0 });
   await tab.page.goBack();
+  expect(refusals).toEqual([]);
   expect((await tab.seen('lifecycle')).map(({ type }) => type)).toEqual(['pageshow', 'freeze', 'resume', 'pageshow']);
   expect(await tab.until('attempt-end', 1, 'second')).toMatchObject([{ outcome: 'succeeded' }]);
 });
