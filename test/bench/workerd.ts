@@ -1,25 +1,21 @@
-// Needs `npm run build`, and `npm ci` in this folder.
-import { fileURLToPath } from 'node:url';
 import { Workerd, type WorkerdOptions } from '../support/workerd.js';
 import { bundleWorker } from '../support/workerd-bundle.js';
 import type { Bill } from '../support/workerd-meter.js';
+import { builtAlias, path } from './built.js';
+import { race } from './measure.js';
+import type { Timings } from './methods.js';
 import type { Row } from './row.js';
 import type { Heat } from './workerd-race.js';
-import type { Timings } from './workerd-wide.js';
 
 const COUNT = 5000;
 const ROUNDS = 3;
-
-const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
-const median = (values: number[]): number => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 async function serving<Value>(
   fixture: string,
   options: Omit<WorkerdOptions, 'script'>,
   use: (workerd: Workerd) => Promise<Value>,
 ): Promise<Value> {
-  const built = { find: 'misfire/cloudflare', replacement: path('../../dist/adapters/durable-object/index.js') };
-  const script = await bundleWorker(path(fixture), [built]);
+  const script = await bundleWorker(path(fixture), builtAlias);
   const workerd = new Workerd({ script, compatibilityDate: '2026-01-01', ...options });
   try {
     return await use(await workerd.start());
@@ -43,20 +39,15 @@ export async function benchWorkerd(): Promise<Row[]> {
       target,
     });
 
-    // The sides take turns, so that a busy stretch of the machine slows both.
-    const race = async (work: Heat['work']): Promise<[ours: number, peer: number]> => {
-      const [ours, peer]: number[][] = [[], []];
+    const times = async (work: Heat['work']) => {
       for (const side of ['OURS', 'PEER'] as const) await heat(side, work, 500);
-      for (let round = 0; round < ROUNDS; round++) {
-        ours.push(await heat('OURS', work, COUNT));
-        peer.push(await heat('PEER', work, COUNT));
-      }
-      return [median(ours), median(peer)];
+      const side = (name: Heat['side']) => () => heat<number>(name, work, COUNT);
+      return (await race(ROUNDS, side('OURS'), side('PEER'))) as [number, number];
     };
     const [ours, peer] = [await heat<Bill>('OURS', 'bill', COUNT), await heat<Bill>('PEER', 'bill', COUNT)];
     return [
-      row('5,000 awaited schedule calls', 'ms', ...(await race('declare')), '10x'),
-      row('Drain 5,000 due one-offs', 'ms', ...(await race('drain')), '4x'),
+      row('5,000 awaited schedule calls', 'ms', ...(await times('declare')), '10x'),
+      row('Drain 5,000 due one-offs', 'ms', ...(await times('drain')), '4x'),
       row('Rows read for one run among 5,000 pending', 'rows', ours.read, peer.read, '20'),
       row('Rows written for one run among 5,000 pending', 'rows', ours.written, peer.written, '5'),
     ];
@@ -64,18 +55,12 @@ export async function benchWorkerd(): Promise<Row[]> {
 }
 
 /** Every public method, for one call, among 100, 10,000 and 100,000 schedules. */
-export async function benchWorkerdWide(): Promise<Row[]> {
+export async function benchWorkerdWide(): Promise<Record<string, Timings>> {
   return serving('workerd-wide.ts', { objects: { WIDE: 'Wide' } }, async (workerd) => {
     // The first object only warms the code up.
     await workerd.post('/', 100);
-    const bySize = new Map<number, Timings>();
-    for (const size of [100, 10_000, 100_000]) bySize.set(size, await workerd.post('/', size));
-    return Object.keys(bySize.get(100) ?? {}).flatMap((work) =>
-      Array.from(bySize, ([size, timings]) => ({
-        work: `${work}, among ${size.toLocaleString('en')}`,
-        unit: 'ms',
-        ours: median(timings[work]),
-      })),
-    );
+    const bySize: Record<string, Timings> = {};
+    for (const size of [100, 10_000, 100_000]) bySize[size] = await workerd.post('/', size);
+    return bySize;
   });
 }

@@ -97,7 +97,9 @@ export function tapped(inner: Store = memoryStore()) {
         return step.value;
       }),
     openChannel: (listener) => inner.openChannel(listener && ((ids) => tap.isDeaf || listener(ids))),
-    close: () => void tap.closes++,
+    close() {
+      tap.closes++;
+    },
   } satisfies Store & Record<string, unknown>;
   return tap as typeof tap & { isDeaf: boolean };
 }

@@ -1,0 +1,4 @@
+import { exposeJobs } from 'misfire/web-worker';
+import { JOBS } from '../methods.js';
+
+exposeJobs(JOBS);
