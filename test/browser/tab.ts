@@ -113,12 +113,15 @@ export function useBrowser(options: LaunchOptions = {}) {
   return world;
 }
 
-export function needsChromium({ skip }: TestContext): void {
-  skip(browserName !== 'chromium', 'It takes the DevTools protocol, which only Chromium speaks.');
+export function needsChromium(context: TestContext): void {
+  if (browserName !== 'chromium') skipFor(context, 'It takes a command or a launch flag that only Chromium has.');
 }
 
-export function skipFor({ skip }: TestContext, reason: string | undefined): void {
-  skip(reason !== undefined, reason);
+/** Prints the reason too, since only the verbose reporter shows it. */
+export function skipFor({ skip, task }: TestContext, reason: string | undefined): void {
+  if (reason === undefined) return;
+  process.stderr.write(`Skipping "${task.name}": ${reason}\n`);
+  skip(reason);
 }
 
 /** Checks a bound that the scheduler promises, and puts the figure in the report. */

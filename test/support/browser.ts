@@ -12,6 +12,8 @@ export interface LaunchOptions {
   fakeTime?: boolean;
   /** More command-line arguments. */
   args?: string[];
+  /** Lets `driver.installExtension` work in Chromium. */
+  extensions?: boolean;
 }
 
 /** In Chromium this name leads to loopback, and its pages are not a secure context. */
@@ -107,6 +109,7 @@ export class TestBrowser {
       args: [...(isChromium ? CHROMIUM_ARGS : []), ...(this.#options.args ?? [])],
       ignoreDefaultArgs: UNTHROTTLING_ARGS,
       env: { ...process.env, ...(this.#options.fakeTime && this.#fakeTimeSettings()) },
+      ...(this.#options.extensions && { pipe: true, enableExtensions: true }),
       timeout: 90_000,
     });
   }
