@@ -57,6 +57,7 @@ const tests: ViteUserConfig = {
       project('workerd', real),
       project('demo', real),
       project('package', real),
+      project('docs'),
     ],
   },
 };
