@@ -9,3 +9,7 @@ export const INSTRUCTIONS: readonly { name: InstructionName; title: string }[] =
   { name: 'now-with-existing-count', title: 'Restart from now' },
   { name: 'now-with-remaining-count', title: 'Restart, and count them' },
 ];
+
+export function titleOf(instruction: string): string | undefined {
+  return INSTRUCTIONS.find(({ name }) => name === instruction)?.title;
+}

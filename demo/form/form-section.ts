@@ -1,5 +1,5 @@
 import { byId, html, setText } from '../elements.js';
-import { INSTRUCTIONS } from '../instructions.js';
+import { INSTRUCTIONS, titleOf } from '../instructions.js';
 import type { CurrentScheduler } from '../live/live-section.js';
 import { type Problem, problemOf, specOf, TIMINGS, type TimingName, validate } from './draft.js';
 import { showPreview } from './preview.js';
@@ -50,7 +50,7 @@ async function add(current: CurrentScheduler): Promise<void> {
     }
     await current().schedule(spec);
     showProblem(undefined);
-    status.replaceChildren(`Added ${spec.id}. `, html('a', { href: '#live' }, 'See its lane'));
+    status.replaceChildren(`Added “${spec.id}”. `, html('a', { href: '#live' }, 'See its lane'));
   } catch (error) {
     showProblem(problemOf(error))?.focus();
   }
@@ -73,6 +73,10 @@ export function mountForm(current: CurrentScheduler): Promise<void> {
   const misfire = byId('misfire', HTMLSelectElement);
   misfire.append(...INSTRUCTIONS.map(({ name }) => new Option(name)), new Option('smart'));
   misfire.value = 'run-once';
+  const explain = (): void =>
+    setText(byId('misfire-hint', HTMLElement), `${titleOf(misfire.value) ?? 'Chosen to suit the timing'}.`);
+  misfire.addEventListener('input', explain);
+  explain();
 
   // This hears of a new timing before the form does, so the check sees the example that goes with it.
   timing.addEventListener('input', () => {

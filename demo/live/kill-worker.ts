@@ -24,7 +24,7 @@ export async function killWorkerMidRun(live: LiveScheduler): Promise<string> {
     await scheduler.runNow('run-once');
     const end = await interruption;
     if (!end) return 'No run started in this tab, so its worker was spared. Another tab may have taken them all.';
-    return `Killed the worker during a run of ${end.scheduleId}. The run is not lost: a new worker makes attempt ${end.attempt + 1}.`;
+    return `Killed the worker during a run of “${end.scheduleId}”. The run is not lost: a new worker makes attempt ${end.attempt + 1}.`;
   } finally {
     for (const stop of stops) stop();
   }

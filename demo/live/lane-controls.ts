@@ -26,17 +26,17 @@ export function laneControls(act: Act, afterRemove: () => void): Controls {
         if (state === 'paused') {
           // Left to itself `resume` skips what a pause missed. Here it is one more way to see the instruction at work.
           await scheduler.resume(id, { misfire });
-          return `Resumed ${id}.`;
+          return `Resumed “${id}”.`;
         }
         await scheduler.pause(id);
-        return `Paused ${id}. Let it miss a few, then resume it.`;
+        return `Paused “${id}”. Let it miss a few, then resume it.`;
       });
 
     label(runNow, 'Run now');
     runNow.onclick = () =>
       act(async ({ scheduler }) => {
         await scheduler.runNow(id);
-        return `Added one run of ${id}. Its timetable has not moved.`;
+        return `Added one run of “${id}”. Its timetable has not moved.`;
       });
 
     if (!remove) return;
@@ -45,7 +45,7 @@ export function laneControls(act: Act, afterRemove: () => void): Controls {
       act(async ({ scheduler }) => {
         await scheduler.unschedule(id);
         afterRemove();
-        return `Removed ${id}.`;
+        return `Removed “${id}”.`;
       });
   };
 }

@@ -32,7 +32,7 @@ export const PRESETS = {
   },
   once: {
     label: 'Once',
-    premise: `A job is due once, at 09:00. ${LID}`,
+    premise: `A job is due once, at 09:00, so it either runs late or not at all. ${LID}`,
     scenario: morning(
       lanes.map((lane) => ({ ...lane, at: at(9) })),
       at(13, 40),
@@ -45,7 +45,7 @@ export const PRESETS = {
   },
   cron: {
     label: 'Cron',
-    premise: `A job is due at 0 9-17 * * *, which is tied to the clock and cannot restart. ${LID}`,
+    premise: `A cron job (0 9-17 * * *) is due on the hour, so it cannot restart from now. ${LID}`,
     scenario: morning(
       (['run-all', 'run-once', 'skip', 'next-with-remaining-count'] as const).map((misfire) => ({
         id: misfire,

@@ -60,6 +60,10 @@ export function drawAxis(scale: Scale, axis: Axis): SVGElement[] {
   if (axis.now !== undefined) {
     const x = scale.x(axis.now);
     drawn.push(svg('text', { class: 'now-label', x, y: 35 }, 'now'), rule('now', x, 60));
+  } else {
+    drawn.push(
+      ...gaps.map(({ right, to }) => svg('text', { class: 'woke', x: right + 6, y: 35 }, `woke at ${axis.time(to)}`)),
+    );
   }
   return [...drawn, ...drawTimes(scale, axis)];
 }

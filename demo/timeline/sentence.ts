@@ -13,7 +13,10 @@ const CAUSES: Record<MisfireCause, string> = {
 /** What a lane last missed and what it did about it, from what the scheduler recorded. */
 export function sentenceOf(story: Story, lastGap: Gap | undefined, time: TimeFormat): string {
   const episode = story.episodes.at(-1);
-  if (!episode || (lastGap && episode.misfire.foundAt < lastGap.from)) return 'Nothing missed.';
+  if (!episode || (lastGap && episode.misfire.foundAt < lastGap.from)) {
+    // What a pause misses is not known until it ends.
+    return story.schedule.state === 'paused' ? '' : 'Nothing missed.';
+  }
   const { missed, cause } = episode.misfire;
   const more = isUndercounted(episode, story.schedule) ? ' or more' : '';
   const what = missed.count === 1 ? time(missed.firstAt) : `${formatCount(missed.count)}${more}`;
@@ -24,7 +27,9 @@ export function sentenceOf(story: Story, lastGap: Gap | undefined, time: TimeFor
 export function tallyOf({ schedule, attempts }: Story, time: TimeFormat): string {
   const last = attempts.at(-1);
   if (schedule.count === undefined || schedule.state !== 'finished' || !last) return '';
-  return `${formatRuns(new Set(attempts.map(({ id }) => id)).size)} in all, the last at ${time(last.startedAt)}.`;
+  const runs = new Set(attempts.map(({ id }) => id)).size;
+  const share = runs < schedule.count ? `Only ${runs} of ${formatRuns(schedule.count)}` : `${formatRuns(runs)} in all`;
+  return `${share}, the last at ${time(last.startedAt)}.`;
 }
 
 function remedy(episode: Episode, schedule: Schedule, time: TimeFormat): string {

@@ -1,6 +1,6 @@
 import type { Schedule } from 'misfire';
 import { html, setText, svg } from '../elements.js';
-import { INSTRUCTIONS } from '../instructions.js';
+import { titleOf } from '../instructions.js';
 import { type Axis, drawAxis, drawBackdrop } from './axis.js';
 import { legend, type MarkKind } from './marks.js';
 import { scaleOf } from './scale.js';
@@ -38,7 +38,8 @@ export class Timeline {
   constructor(container: HTMLElement, kinds: readonly MarkKind[], controls?: Controls) {
     this.#controls = controls;
     const head = html('div', { class: 'ruler-box' }, this.#ruler);
-    container.append(html('div', { class: 'timeline-head' }, legend(kinds), head), this.#list);
+    const heading = html('p', { class: 'lanes-heading', 'aria-hidden': 'true' }, 'What to do with missed runs');
+    container.append(html('div', { class: 'timeline-head' }, heading, legend(kinds), head), this.#list);
     new ResizeObserver(() => {
       this.#width = head.clientWidth;
       if (this.#axis) this.draw(this.#axis);
@@ -91,11 +92,12 @@ export class Timeline {
 const STATE_WORDS = { active: '', paused: 'Paused.', finished: 'Finished.', failed: 'Failed.' };
 
 /** A lane named after its instruction is about that instruction. Any other is about its timing. */
-function captionOf({ id, every, cron, misfire }: Schedule): { title: string; code: string } {
-  const instruction = INSTRUCTIONS.find(({ name }) => name === id);
-  if (instruction) return { title: instruction.title, code: id };
+function captionOf({ id, every, cron, misfire, expireAfter }: Schedule): { title: string; code: string } {
+  const expiry = expireAfter === undefined ? '' : ` · expireAfter ${expireAfter}`;
+  const title = titleOf(id);
+  if (title) return { title, code: id + expiry };
   const timing = cron ?? (every === undefined ? 'once' : `every ${every}`);
-  return { title: id, code: `${timing} · ${misfire ?? 'default'}` };
+  return { title: id, code: `${timing} · ${misfire ?? 'default'}${expiry}` };
 }
 
 function createLane(story: Story): Lane {

@@ -15,6 +15,9 @@ async function tabTo(page: Page, name: string, backwards = false): Promise<void>
 
 test('it previews the next occurrences, and gives the code to copy', async () => {
   const page = await demo.open();
+  await fill(page, '#count', '1');
+  await expect.poll(() => countOf(page, '#preview li'), PATIENCE).toBe(1);
+
   await page.select('#timing', 'cron');
   await fill(page, '#when', '30 9 1 1 *');
   await fill(page, '#timeZone', 'Asia/Tokyo');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { whyNoFakeTime } from '../support/programs.js';
-import { countOf, expectRun, expectText, lane, PATIENCE, press, ready, useDemo } from './visit.js';
+import { countOf, expectRun, expectText, fill, lane, PATIENCE, press, ready, useDemo } from './visit.js';
 
 const whyNot = whyNoFakeTime();
 const demo = useDemo({ fakeTime: whyNot === undefined });
@@ -32,6 +32,17 @@ test('after eight real hours asleep each lane says what it did, and still does a
   await ready(page);
   await expect.poll(() => countOf(page, `${lane('run-once')} .catch-up`), PATIENCE).toBeGreaterThan(0);
   await expectText(page, `${lane('skip')} .count`).toMatch(/^5,7\d\d dropped/);
+});
+
+test('a browser that was stopped for a few seconds, with its clock left alone, finds the gap', async () => {
+  const page = await demo.open();
+  await fill(page, '#when', '1s');
+  await press(page, '#add');
+  await expectRun(page, /^water-the-plants \| A \| succeeded/);
+  await demo.browser.suspend(7000);
+
+  await expectText(page, '#live-caption').toMatch(/asleep for \d+ s/);
+  await expect.poll(() => countOf(page, `${lane('water-the-plants')} .catch-up`), PATIENCE).toBeGreaterThan(0);
 });
 
 test('a tab that was closed for a week catches up when it is opened', async ({ skip }) => {

@@ -1,6 +1,6 @@
 import type { Page } from 'puppeteer-core';
 import { expect, test } from 'vitest';
-import { countOf, expectText, fill, lane, press, textsOf, useDemo } from './visit.js';
+import { countOf, expectText, fill, lane, PATIENCE, press, textsOf, useDemo } from './visit.js';
 
 const demo = useDemo();
 
@@ -17,11 +17,11 @@ test('the first screen shows the instruction table at work, and says that it is 
     'Missed 2. Ran both at 10:15. 8 runs in all, the last at 16:00.',
     'Missed 2. Ran once at 10:15. 8 runs in all, the last at 17:00.',
     'Missed 2. Dropped both. 8 runs in all, the last at 18:00.',
-    'Missed 2. Dropped both. 6 runs in all, the last at 16:00.',
+    'Missed 2. Dropped both. Only 6 of 8 runs, the last at 16:00.',
     'Missed 2. Ran once and restarted at 10:15. 8 runs in all, the last at 17:15.',
-    'Missed 2. Ran once and restarted at 10:15. 7 runs in all, the last at 16:15.',
+    'Missed 2. Ran once and restarted at 10:15. Only 7 of 8 runs, the last at 16:15.',
   ]);
-  await expectText(page, '#preset-timeline .ruler').toContain('1 h 45 minasleep');
+  await expectText(page, '#preset-timeline .ruler').toContain('1 h 45 minasleepwoke at 10:15');
 
   const marksOf = (id: string) =>
     Promise.all(
@@ -70,6 +70,19 @@ test('"Close the lid" simulates a week, cuts a vast backlog short, and leaves th
   await press(page, '#back-to-live');
   await page.waitForSelector('#live-panel', { visible: true });
   expect((await textsOf(page, '#live-timeline .sentence')).join()).not.toContain('120,960');
+});
+
+test('the marks are animated only for a visitor who has not asked for less motion', async () => {
+  const page = await demo.open();
+  const session = await page.createCDPSession();
+  let animations = 0;
+  session.on('Animation.animationCreated', () => animations++);
+  await session.send('Animation.enable');
+
+  await choose(page, 'once');
+  await page.emulateMediaFeatures([{ name: 'prefers-reduced-motion', value: 'no-preference' }]);
+  const lanes = await choose(page, 'cron');
+  await expect.poll(() => animations, PATIENCE).toBe(lanes.length);
 });
 
 test('nothing is wider than a phone', async () => {
