@@ -1,7 +1,7 @@
 import type { Gap } from '../api/events.js';
 import { MIN_GAP_MS } from '../clock/gap-detector.js';
 import { stepBack } from '../schedules/clock-back.js';
-import type { ScheduleRecord } from '../schedules/record.js';
+import { draftOf, type ScheduleRecord } from '../schedules/record.js';
 import { travel } from '../schedules/travel.js';
 import type { Zone } from '../timing/zone.js';
 import { MINUTE, NEVER } from '../units.js';
@@ -49,7 +49,7 @@ function* reviseAll(ledger: Ledger, revise: (entry: Entry) => ScheduleRecord): S
   ledger.metaChanged = true;
   yield* ledger.scan('', null, Infinity, (entry) => {
     const record = revise(entry);
-    const { lane, place } = placed(record, entry.plan, 0, ledger.now, -NEVER);
+    const { lane, place } = placed(draftOf(record), entry.plan, 0, ledger.now, -NEVER);
     if (record !== entry.record) ledger.update(entry, record);
     else if (lane !== record.lane || place !== record.place) ledger.renew(entry, record);
     return true;

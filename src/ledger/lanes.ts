@@ -1,7 +1,7 @@
 import { memoize } from '../memoize.js';
 import { readyAt } from '../runs/claim.js';
 import type { Plan } from '../schedules/plan.js';
-import { isClaimed, type ScheduleRecord } from '../schedules/record.js';
+import { type Draft, isClaimed } from '../schedules/record.js';
 import { NEVER } from '../units.js';
 
 // Schedules wait in one lane for each combination of a job and its conditions, ordered by time. An instance reads only
@@ -50,14 +50,8 @@ export function dueAtOf(lane: string, place: number): number {
   return isRanked(lane) ? 0 : place;
 }
 
-/** Puts a record in the lane where it belongs, behind its equals, and not ahead of `notBefore`. */
-export function placed(
-  record: ScheduleRecord,
-  plan: Plan,
-  turn: number,
-  dueUntil: number,
-  notBefore: number,
-): ScheduleRecord {
+/** Puts a draft in the lane where it belongs, behind its equals, and not ahead of `notBefore`. */
+export function placed(record: Draft, plan: Plan, turn: number, dueUntil: number, notBefore: number): Draft {
   let lane: string | null = RUNNING_LANE;
   let place = 0;
   if (!record.runs.some(isClaimed)) {
@@ -66,5 +60,8 @@ export function placed(
     lane = at === NEVER ? null : isPending ? PENDING_LANE : laneOf(plan);
     if (lane !== null) place = plan.priority === 0 || isPending ? Math.max(at, notBefore) : -plan.priority;
   }
-  return { ...record, lane, place, turn };
+  record.lane = lane;
+  record.place = place;
+  record.turn = turn;
+  return record;
 }

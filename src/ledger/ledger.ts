@@ -3,7 +3,7 @@ import { MIN_STEP_BACK_MS } from '../clock/gap-detector.js';
 import { SchedulerError, show } from '../errors.js';
 import type { Report } from '../misfire/apply.js';
 import { type Limits, type Plan, readPlan } from '../schedules/plan.js';
-import { hasEnded, isRecord, type ScheduleRecord } from '../schedules/record.js';
+import { draftOf, hasEnded, isRecord, type ScheduleRecord } from '../schedules/record.js';
 import { dataOf } from '../schedules/view.js';
 import type { Read, Row, Transaction } from '../store/store.js';
 import { type Zone, zoneNamed } from '../timing/zone.js';
@@ -128,14 +128,14 @@ export class Ledger {
 
   /** With `notBefore`, a schedule that is still due goes behind the others that are. */
   update(entry: Entry, record: ScheduleRecord, notBefore = -NEVER): void {
-    entry.record = placed(record, entry.plan, ++this.meta.turn, this.horizon, notBefore);
+    this.#place(entry, record, notBefore);
     const isSpent = record.generated && !record.failed && record.runs.length === 0 && hasEnded(record);
     this.#mark(entry, isSpent ? 'removed' : 'changed');
   }
 
   /** A change that users cannot see, and are not told of. */
   renew(entry: Entry, record: ScheduleRecord): void {
-    entry.record = placed(record, entry.plan, ++this.meta.turn, this.horizon, -NEVER);
+    this.#place(entry, record, -NEVER);
     if (entry.state === 'clean') this.#mark(entry, 'renewed');
   }
 
@@ -210,6 +210,12 @@ export class Ledger {
       this.faults.push(new SchedulerError('damaged-record', message, { cause }));
       return undefined;
     }
+  }
+
+  /** Any record but the stored one was made in this transaction, and becomes the ledger's to edit. */
+  #place(entry: Entry, record: ScheduleRecord, notBefore: number): void {
+    const draft = record === entry.stored ? draftOf(record) : record;
+    entry.record = placed(draft, entry.plan, ++this.meta.turn, this.horizon, notBefore);
   }
 
   #mark(entry: Entry, state: Entry['state']): void {

@@ -2,7 +2,7 @@ import type { InstructionName } from '../api/events.js';
 import type { Missed } from '../api/job.js';
 import { movedTo, timingOf } from '../schedules/cursor.js';
 import type { Plan } from '../schedules/plan.js';
-import type { ScheduleRecord } from '../schedules/record.js';
+import type { Draft, ScheduleRecord } from '../schedules/record.js';
 import { span } from '../timing/span.js';
 import { anchorAt, timetable } from '../timing/timetable.js';
 import { NEVER } from '../units.js';
@@ -14,7 +14,7 @@ export interface Report {
 }
 
 export interface Judgement {
-  readonly record: ScheduleRecord;
+  readonly record: Draft;
   /** The run to begin now. */
   readonly run: { readonly scheduledAt: number; readonly missed: Missed | null } | null;
   readonly report: Report | null;

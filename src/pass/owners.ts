@@ -10,6 +10,7 @@ export class Owners {
   /** Questions to the witness that are not answered yet. */
   asking = 0;
 
+  readonly #prefix = `${this.instanceId}-`;
   readonly #host: Host;
   readonly #onNews: () => void;
   readonly #others = new Map<string, { isGone: boolean; controller: AbortController }>();
@@ -27,7 +28,7 @@ export class Owners {
   }
 
   /** For a run or a schedule: like no other in any store. */
-  readonly newId = (): string => `${this.instanceId}-${(++this.#serial).toString(36)}`;
+  readonly newId = (): string => this.#prefix + ++this.#serial;
 
   /** Each tenure has a new name, so an owner that was once seen gone is gone for good. */
   async takeOffice(): Promise<void> {

@@ -84,7 +84,8 @@ export function advance(record: ScheduleRecord, plan: Plan, claimant: Claimant, 
     deaths: 0,
     claim,
   };
-  return { record: { ...judged, runs: [...judged.runs, claimed] }, claimed, report };
+  judged.runs = judged.runs.length === 0 ? [claimed] : [...judged.runs, claimed];
+  return { record: judged, claimed, report };
 }
 
 function reclaim(record: ScheduleRecord, plan: Plan, run: OpenRun, claim: Claim): Step {

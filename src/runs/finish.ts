@@ -1,7 +1,7 @@
 import type { AttemptEntry, AttemptStart, Outcome } from '../api/events.js';
 import { fieldOf, messageOf, SchedulerError } from '../errors.js';
 import type { Plan } from '../schedules/plan.js';
-import { type Claim, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
+import { type Claim, draftOf, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
 import { LAST_INSTANT } from '../units.js';
 
 const MAX_DEATHS = 5;
@@ -40,8 +40,11 @@ export function finish(record: ScheduleRecord, plan: Plan, run: ClaimedRun, endi
   const entry = entryOf(record.id, plan.job, run, ending, now, again && Math.max(again.readyAt, now));
   // After `ifExists: 'replace'` a one-off has a newer run to come, and this one does not speak for it.
   const decides = plan.timing.isOnce && record.nextAt === null && (succeeded || (gaveUp && !run.manual));
-  const failed = decides ? gaveUp : record.failed;
-  return { record: { ...record, runs: withRun(record, run, again), failed, lastRun: entry }, entry, gaveUp };
+  const draft = draftOf(record);
+  draft.runs = withRun(record, run, again);
+  draft.lastRun = entry;
+  if (decides) draft.failed = gaveUp;
+  return { record: draft, entry, gaveUp };
 }
 
 function nextAttempt(

@@ -17,13 +17,11 @@ export function pause(record: ScheduleRecord, now: number): Change | null {
 export function resume(paused: ScheduleRecord, plan: Plan, misfire: string | undefined, now: number): Change | null {
   const { pausedAt, nextAt } = paused;
   if (pausedAt === null || hasEnded(paused)) return null;
+  if (misfire !== undefined) readInstruction(misfire, plan.timing);
   const record = { ...paused, pausedAt: null };
   if (nextAt === null || nextAt > now) return { record, report: null };
   if (plan.timing.isOnce) return { record: { ...record, resumed: { misfire: null } }, report: null };
-  if (misfire !== undefined) {
-    readInstruction(misfire, plan.timing);
-    return { record: { ...record, behind: false, resumed: { misfire } }, report: null };
-  }
+  if (misfire !== undefined) return { record: { ...record, behind: false, resumed: { misfire } }, report: null };
 
   // A backlog from before the pause is still owed: only the pause itself is skipped.
   const wasLate = pausedAt - nextAt >= (plan.thresholdMs ?? plan.defaultThresholdMs);

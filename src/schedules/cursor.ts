@@ -2,7 +2,7 @@ import type { CanonicalTiming } from '../timing/timing.js';
 import { zoneNamed } from '../timing/zone.js';
 import { NEVER, orNull } from '../units.js';
 import type { Plan } from './plan.js';
-import type { ScheduleRecord } from './record.js';
+import { type Draft, draftOf, type ScheduleRecord } from './record.js';
 
 /** The plan's timing, without the pauses that the record has to step over. */
 export function timingOf({ holes }: ScheduleRecord, { timing }: Plan): CanonicalTiming {
@@ -23,19 +23,17 @@ export function movedTo(
   used: number,
   now: number,
   inBacklog = false,
-): ScheduleRecord {
+): Draft {
   const nextAt = used < plan.timing.count ? at : NEVER;
-  const behind = inBacklog && nextAt <= now;
-  return {
-    ...record,
-    nextAt: orNull(nextAt),
-    used,
-    jitterMs: drawJitter(plan, nextAt, now),
-    heldUntil: null,
-    behind,
-    resumed: behind ? record.resumed : null,
-    holes: record.holes.length > 0 ? record.holes.filter(([, to]) => to >= nextAt) : record.holes,
-  };
+  const moved = draftOf(record);
+  moved.nextAt = orNull(nextAt);
+  moved.used = used;
+  moved.jitterMs = drawJitter(plan, nextAt, now);
+  moved.heldUntil = null;
+  moved.behind = inBacklog && nextAt <= now;
+  if (!moved.behind) moved.resumed = null;
+  if (moved.holes.length > 0) moved.holes = moved.holes.filter(([, to]) => to >= nextAt);
+  return moved;
 }
 
 /** If the run before was delayed past this occurrence, that wait is part of the jitter too, and so not lateness. */

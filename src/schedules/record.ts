@@ -55,6 +55,36 @@ export interface ScheduleRecord extends Row, Anchor {
   readonly lastRun: AttemptEntry | null;
 }
 
+/** A copy of a record that is not in a store yet, and so may be edited. */
+export type Draft = { -readonly [Field in keyof ScheduleRecord]: ScheduleRecord[Field] };
+
+/** Every run makes some. Spelled out, they all have one shape, which engines copy and read faster than a spread's. */
+export function draftOf(record: ScheduleRecord): Draft {
+  return {
+    id: record.id,
+    group: record.group,
+    lane: record.lane,
+    place: record.place,
+    turn: record.turn,
+    spec: record.spec,
+    generated: record.generated,
+    declaredAt: record.declaredAt,
+    anchorAt: record.anchorAt,
+    anchorWall: record.anchorWall,
+    nextAt: record.nextAt,
+    used: record.used,
+    jitterMs: record.jitterMs,
+    heldUntil: record.heldUntil,
+    behind: record.behind,
+    pausedAt: record.pausedAt,
+    resumed: record.resumed,
+    holes: record.holes,
+    failed: record.failed,
+    runs: record.runs,
+    lastRun: record.lastRun,
+  };
+}
+
 /** Shared by every record that has no runs or holes. */
 export const NONE: readonly never[] = [];
 

@@ -48,6 +48,8 @@ export class SortedList<Item> {
   #chunkFor(item: Item): number {
     let low = 0;
     let high = this.#chunks.length - 1;
+    // Most items are added at the end.
+    if (high > 0 && !this.#isBefore(item, (this.#chunks[high] as Item[])[0] as Item)) return high;
     while (low < high) {
       const middle = (low + high + 1) >> 1;
       if (this.#isBefore(item, (this.#chunks[middle] as Item[])[0] as Item)) high = middle - 1;
