@@ -25,9 +25,10 @@ export interface DurableScheduler<J = Jobs> extends Omit<Scheduler<J>, 'start' |
   alarm(info?: AlarmInfo): Promise<void>;
 }
 
-// An alarm has 15 minutes and, on the free plan, 50 subrequests. A run that starts in time has room for any timeout.
+// An alarm has 15 minutes, 30 s of CPU and, on the free plan, 50 subrequests. A run that starts in time has room for
+// any timeout.
 const MAX_TIMEOUT_MS = 14 * MINUTE;
-const BUDGET = { starts: 50, ms: 45 * SECOND };
+const BUDGET = { starts: 50, ms: 20 * SECOND };
 const AFTER_FAULT_MS = 30 * SECOND;
 
 // Requests get their turn while claims go to disk. A timer here would hang a call from `blockConcurrencyWhile`.

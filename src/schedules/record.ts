@@ -28,7 +28,7 @@ export interface OpenRun {
   readonly claim: Claim | null;
 }
 
-/** All that is stored of one schedule. Never changed in place: a store may hand out its own objects. */
+/** All that is stored of one schedule. Never changed once stored: a store may hand out its own objects. */
 export interface ScheduleRecord extends Row, Anchor {
   /** As declared, without `id` and `ifExists`, and with `data` as JSON text. */
   readonly spec: Fields;
