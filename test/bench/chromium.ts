@@ -39,26 +39,38 @@ export function benchChromium(): Promise<Row[]> {
       const [ours, value] = await race(rounds, own, ...(theirs ? [theirs] : []));
       rows.push({ work, unit: 'ms', ours, target, ...(name && { peer: { name, value } }) });
     };
+    // What earlier heats left on disk would slow the later ones.
+    const session = await page.createCDPSession();
+    const afresh =
+      <Name extends 'drain' | 'plainDrain' | 'scheduleMany' | 'rawPuts'>(
+        name: Name,
+        ...args: Parameters<Heats[Name]>
+      ) =>
+      async () => {
+        await session.send('Storage.clearDataForOrigin', {
+          origin: new URL(page.url()).origin,
+          storageTypes: 'indexeddb',
+        });
+        return (await heat(page, name, ...args)) as number;
+      };
     await add(
       'Drain 5,000 due one-offs',
       '4x',
       5,
-      () => heat(page, 'drain', 5000, 'total'),
+      afresh('drain', 5000, 'total'),
       'a plain idb queue',
-      () => heat(page, 'plainDrain', 5000),
+      afresh('plainDrain', 5000),
     );
     await add(
       'scheduleMany of 10,000',
       '0.67x',
       5,
-      () => heat(page, 'scheduleMany', 10_000, 'total'),
+      afresh('scheduleMany', 10_000, 'total'),
       'raw puts',
-      () => heat(page, 'rawPuts', 10_000),
+      afresh('rawPuts', 10_000),
     );
-    await add('The longest task in the drain', 'under 50 ms', 3, () => heat(page, 'drain', 5000, 'longest task'));
-    await add('The longest task in scheduleMany', 'under 50 ms', 3, () =>
-      heat(page, 'scheduleMany', 10_000, 'longest task'),
-    );
+    await add('The longest task in the drain', 'under 50 ms', 3, afresh('drain', 5000, 'longest task'));
+    await add('The longest task in scheduleMany', 'under 50 ms', 3, afresh('scheduleMany', 10_000, 'longest task'));
     let filled: Promise<unknown> | undefined;
     const firstRun = (name: string) => async () => {
       filled ??= heat(page, 'fill', 'large', 100_000).then(() => heat(page, 'fill', 'small', 100));

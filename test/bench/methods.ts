@@ -1,11 +1,11 @@
 // Times every public method on a scheduler that already holds many schedules. It runs in any runtime.
-import type { Scheduler, ScheduleSpec } from 'misfire';
+import type { Jobs, Scheduler, ScheduleSpec } from 'misfire';
 import { median, range } from './measure.js';
 
 /** Milliseconds for one call, by the work's name. */
 export type Timings = Record<string, number>;
 
-export const JOBS = { note() {}, rare() {} };
+export const JOBS: Jobs = { note() {}, rare() {} };
 
 const ROUNDS = 3;
 /** Some clocks count whole milliseconds, so quick calls are timed this many at a time. */

@@ -56,14 +56,14 @@ describe('pause and resume', () => {
     expect(ends.map(({ outcome }) => outcome)).toEqual(['failed', 'succeeded', 'failed']);
   });
 
-  test('change nothing if one schedule cannot take the instruction', async () => {
+  test.each(['1m', '2h'])('change nothing if one schedule cannot take the instruction, %s later', async (later) => {
     const { scheduler, clock } = rig();
     await scheduler.scheduleMany([
       { id: 'a', job: 'ok', every: '1h' },
-      { id: 'b', job: 'ok', cron: '@hourly' },
+      { id: 'b', job: 'ok', cron: '30 * * * *' },
     ]);
     await scheduler.pause({ all: true });
-    await clock.advance('2h');
+    await clock.advance(later);
     await expect(scheduler.resume({ all: true }, { misfire: 'fire-now' })).rejects.toMatchObject({
       code: 'invalid-input',
     });

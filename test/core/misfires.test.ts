@@ -17,7 +17,7 @@ describe('the cause of a misfire', () => {
     ['its previous run was still going', 10, { id: 'a', job: 'wait', every: '2m' }],
   ])('is busy when %s', async (_, concurrency, spec) => {
     const { scheduler, clock, misfires, finish } = rig({ concurrency });
-    await scheduler.schedule({ id: 'a', job: 'wait', every: spec.every ?? '1h' });
+    await scheduler.schedule({ id: 'a', job: 'wait', every: 'every' in spec ? spec.every : '1h' });
     await scheduler.schedule(spec);
     await scheduler.start();
     await clock.advance('5m');

@@ -150,7 +150,7 @@ class Simulation {
       timeout: world.pick('5s', '90s'),
       retry: { attempts: world.pick(1, 3), delay: '3s' },
       priority: world.pick(0, 0, 1, -1),
-      jitter: world.pick(0, 0, '5s'),
+      jitter: world.pick(0, 0, 5000),
       requires: world.pick([], [], ['online']),
     };
   }
@@ -306,7 +306,7 @@ export async function simulate(seed: number) {
   const { world, referee } = simulation;
   const { random } = Math;
   Math.random = world.random;
-  crypto.getRandomValues = (array) => (array as Uint32Array).map(() => world.upTo(2 ** 32 - 1)) as never;
+  crypto.getRandomValues = (array) => (array as unknown as Uint32Array).map(() => world.upTo(2 ** 32 - 1)) as never;
   try {
     await simulation.run();
   } catch (error) {

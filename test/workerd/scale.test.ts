@@ -73,21 +73,20 @@ test('200 tenants each get exactly their own runs across a restart', async (cont
   expect(new Set(ends.map(({ id }) => id)).size).toBe(400);
 });
 
-test('one run is billed the same among 10 schedules and among 5,000', async (context) => {
-  const { callerOf, seen, printed } = await deploy(context);
-  const bills: Bill[] = [];
-  for (const size of [10, 5000]) {
-    const call = callerOf(`size-${size}`);
-    await call(
-      'scheduleMany',
-      range(size).map(() => ({ job: 'note', after: '1h' })),
-    );
+test.for([10, 5000])('the bill does not depend on the %i other schedules', async (size, context) => {
+  const { call, seen, printed } = await deploy(context);
+  await call('scheduleMany', Array(size).fill({ job: 'note', after: '1h' }));
+  await call('bill');
+  await call('schedule', { job: 'note', after: '2h' });
+  expect(await call('bill')).toEqual({ read: 1, written: 2 });
+
+  const billOfAlarm = async (specs: object[]) => {
     const alarms = printed('alarm-end').length;
-    await call('schedule', { job: 'note', after: 0 });
-    await seen('alarm-end', alarms + 1);
-    bills.push(printed('alarm-end')[alarms].bill);
-  }
-  expect(bills[1]).toEqual(bills[0]);
-  expect(bills[0].read).toBeLessThanOrEqual(20);
-  expect(bills[0].written).toBeLessThanOrEqual(5);
+    await call('scheduleMany', specs);
+    return (await seen('alarm-end', alarms + 1))[alarms].bill;
+  };
+  expect(await billOfAlarm([{ job: 'note', after: 0 }])).toEqual({ read: 9, written: 5 });
+  expect(await billOfAlarm([{ job: 'note', every: '30m' }])).toEqual({ read: 8, written: 6 });
+  const { read, written } = await billOfAlarm(Array(50).fill({ job: 'note', after: 0 }));
+  expect(Math.max(read, written) / 50).toBeLessThan(3.5);
 });

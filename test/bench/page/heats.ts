@@ -91,7 +91,7 @@ const heats = {
       setTimeout: (run: () => void, ms: number) => setTimer(() => (counts.timers++, run()), ms),
     });
     const { transaction } = IDBDatabase.prototype;
-    IDBDatabase.prototype.transaction = function (...args) {
+    IDBDatabase.prototype.transaction = function (...args: Parameters<typeof transaction>) {
       counts.transactions++;
       return transaction.apply(this, args);
     };
