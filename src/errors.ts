@@ -32,6 +32,10 @@ export function wrap(code: ErrorCode, what: string, cause: unknown): SchedulerEr
   return cause instanceof SchedulerError ? cause : new SchedulerError(code, `${what}: ${messageOf(cause)}`, { cause });
 }
 
+export function storeFailed(cause: unknown): SchedulerError {
+  return wrap('store-failed', 'The store failed', cause);
+}
+
 export function newerFormat(): SchedulerError {
   return new SchedulerError('newer-format', 'A newer release of misfire wrote this store. Reload or upgrade the app.');
 }

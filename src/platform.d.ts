@@ -3,8 +3,6 @@
 
 interface AbortSignal {
   readonly aborted: boolean;
-  addEventListener(type: 'abort', listener: () => void): void;
-  removeEventListener(type: 'abort', listener: () => void): void;
 }
 
 declare class AbortController {

@@ -7,15 +7,17 @@ export function holdLock(locks: LockManager, name: string, options: LockOptions 
   });
 }
 
+const lockOf = (owner: string): string => `misfire:owner:${owner}`;
+
 /** An owner holds a lock in its own name, which the browser frees when the tab is gone. A held lock proves nothing. */
 export function lockWitness(locks: LockManager): Witness {
   return {
-    vouch: (owner) => holdLock(locks, `misfire:owner:${owner}`),
+    vouch: (owner) => holdLock(locks, lockOf(owner)),
     // Shared, so that watchers do not wait for one another.
     isGone: (owner, signal) =>
       locks
         .request(
-          `misfire:owner:${owner}`,
+          lockOf(owner),
           { mode: 'shared', ...(signal ? { signal } : { ifAvailable: true }) },
           (lock) => lock !== null,
         )

@@ -1,6 +1,6 @@
 import type { Clock } from '../../src/clock/clock.js';
 import { MINUTE, NEVER } from '../../src/units.js';
-import type { DurableStorage } from './platform.js';
+import type { AlarmInfo, DurableStorage } from './platform.js';
 
 /** `setAlarm` refuses the years after 2189. An alarm that comes too early just sets the next. */
 const LAST_ALARM_AT = 6_900_000_000_000;
@@ -11,6 +11,8 @@ const STALE_MS = 5 * MINUTE;
 export class Alarm {
   /** Until a pass has seen the store, there may be dead claims that need the alarm which is set. */
   mayPostpone = false;
+  /** The platform is ringing again after a failure. */
+  isRetry = false;
 
   readonly #storage: DurableStorage;
   readonly #clock: Clock;
@@ -25,10 +27,11 @@ export class Alarm {
   }
 
   /** The handler begins. Until it leaves, commits do not move the alarm. */
-  enter(scheduledTime = 0): void {
+  enter(info: AlarmInfo | undefined): void {
+    this.isRetry = (info?.retryCount ?? 0) > 0;
     this.#isRinging = true;
     this.#wasSetWhileRinging = false;
-    this.#rangFor = scheduledTime;
+    this.#rangFor = info?.scheduledTime ?? 0;
   }
 
   /** The platform clears an alarm that has rung, which costs no write. */
@@ -43,6 +46,7 @@ export class Alarm {
     const armedAt = (await this.#storage.getAlarm()) ?? NEVER;
     const wantedAt = this.#clamp(wakeAt);
     const now = this.#clock.now();
+    // It would ring with nothing to do. One that is due already is let ring, unless nothing is left at all.
     const isNeedless = armedAt < Math.min(wakeAt, wantedAt) && (armedAt > now || wakeAt === NEVER);
     const isStale = now - armedAt >= STALE_MS;
     if (wantedAt < armedAt || (this.mayPostpone && (isNeedless || isStale))) await this.set(wakeAt);

@@ -2,7 +2,7 @@ import type { Jobs } from '../../src/api/job.js';
 import type { Scheduler, SharedOptions } from '../../src/api/scheduler.js';
 import type { Clock } from '../../src/clock/clock.js';
 import { systemClock } from '../../src/clock/system-clock.js';
-import { refuse, wrap } from '../../src/errors.js';
+import { refuse, storeFailed } from '../../src/errors.js';
 import { AlarmPresence } from '../../src/pass/alarm-presence.js';
 import { methodsOf } from '../../src/scheduler/create-scheduler.js';
 import { Engine } from '../../src/scheduler/engine.js';
@@ -58,7 +58,7 @@ export function createDurableScheduler<J extends Jobs<J>>(
     onCommit: (wakeAt) => alarm.follow(wakeAt),
     async flush(isRisky) {
       // The platform gives up on an alarm after six failures, so a run that may kill the object gets a new one.
-      if (isRisky) await alarm.set(clock.now() + SECOND);
+      if (isRisky || alarm.isRetry) await alarm.set(clock.now() + SECOND);
       await disk.wait();
     },
   };
@@ -66,7 +66,7 @@ export function createDurableScheduler<J extends Jobs<J>>(
   const { thresholdMs = host.defaultThresholdMs } = settings.limits;
   const engine = new Engine(settings, (parts) => new AlarmPresence(parts, thresholdMs));
   const { presence, emitter } = engine.parts;
-  const report = (fault: unknown): void => emitter.emit('error', wrap('store-failed', 'The store failed', fault));
+  const report = (fault: unknown): void => emitter.emit('error', storeFailed(fault));
 
   /** One pass that starts nothing, and sets the alarm right. */
   async function repair(): Promise<void> {
@@ -84,7 +84,7 @@ export function createDurableScheduler<J extends Jobs<J>>(
     on,
     async alarm(info) {
       clearTimeout(repairTimer);
-      alarm.enter(info?.scheduledTime);
+      alarm.enter(info);
       presence.reset(info?.scheduledTime);
       let wakeAt: number | undefined;
       try {

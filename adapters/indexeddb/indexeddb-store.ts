@@ -1,7 +1,8 @@
 import { readName } from '../../src/input/fields.js';
 import type { Store, Transaction } from '../../src/store/store.js';
 import { broadcast } from '../browser/broadcast.js';
-import { FreezeGuard, listen } from '../browser/lifecycle.js';
+import { FreezeGuard } from '../browser/freeze-guard.js';
+import { listen } from '../browser/lifecycle.js';
 import { type Database, openDatabase, read, write } from './database.js';
 
 /** What browsers throw when the connection was closed underneath a transaction. */

@@ -1,7 +1,7 @@
 import { readName } from '../../src/input/fields.js';
 import { isEmpty, runTransaction, type Store } from '../../src/store/store.js';
 import { broadcast } from '../browser/broadcast.js';
-import { FreezeGuard } from '../browser/lifecycle.js';
+import { FreezeGuard } from '../browser/freeze-guard.js';
 import { revisionFence, singleTabFence } from './fence.js';
 import { Journal } from './journal.js';
 

@@ -7,6 +7,7 @@ import { SECOND } from '../../src/units.js';
 import { WorkerLink } from './worker-link.js';
 
 const LOAD_MS = 10 * SECOND;
+const NOT_READY = 'The worker was not ready in 10 s. Does it call exposeJobs, and does spawn make a new one each time?';
 
 /**
  * Jobs that execute in a Web Worker, which offers them with `exposeJobs`. `spawn` is called when the worker is first
@@ -38,22 +39,24 @@ class WorkerRunner implements Runner {
       await link.answered();
       if (link !== this.#link) return;
     }
-    if (!this.#link || this.#link.isEnded) this.#link = new WorkerLink(this.#spawn());
+    if (!this.#link || this.#link.isEnded) {
+      const worker = this.#spawn();
+      if (typeof worker?.terminate !== 'function')
+        refuse('spawn', worker, 'was returned. Return a new Worker, and not a promise.');
+      this.#link = new WorkerLink(worker);
+    }
     const link = this.#link;
     let timer: ReturnType<typeof setTimeout> | undefined;
     // On a slow network the worker goes on loading, and a later try finds it ready.
     const tooLate = new Promise<never>((_, reject) => {
-      timer = setTimeout(
-        () => reject(new SchedulerError('worker-failed', 'The worker was not ready in 10 s. Does it call exposeJobs?')),
-        LOAD_MS,
-      );
+      timer = setTimeout(() => reject(new SchedulerError('worker-failed', NOT_READY)), LOAD_MS);
     });
     const names = await Promise.race([link.loaded, tooLate]).finally(() => clearTimeout(timer));
     if (names) this.names = new Set(names);
   }
 
-  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void): Execution {
-    return (this.#link as WorkerLink).execute(start, data, end);
+  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void, begin?: () => void): Execution {
+    return (this.#link as WorkerLink).execute(start, data, end, begin);
   }
 
   async close(): Promise<void> {

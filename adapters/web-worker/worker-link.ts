@@ -1,15 +1,18 @@
 import { type Remote, wrap } from 'comlink';
 import type { AttemptStart } from '../../src/api/events.js';
 import { SchedulerError } from '../../src/errors.js';
-import { type Ending, interruption } from '../../src/runs/finish.js';
+import { type Ending, interruption, success } from '../../src/runs/finish.js';
 import type { Execution } from '../../src/runs/runner.js';
-import { SECOND } from '../../src/units.js';
+import { NEVER, SECOND } from '../../src/units.js';
 import { type Notice, pack, unpack, type WorkerApi, YIELDED } from './protocol.js';
 
 const ANSWER_MS = SECOND;
+/** For an answer that any of several healthy jobs may be holding up. */
+const SLOW_ANSWER_MS = 10 * SECOND;
 
 interface Pending {
   readonly end: (ending: Ending) => void;
+  readonly begin: (() => void) | undefined;
   hasBegun: boolean;
   timeout: Ending | undefined;
 }
@@ -29,6 +32,8 @@ export class WorkerLink {
   #lastKey = 0;
   /** The job that began last, unless it is known to have yielded. */
   #holderKey = YIELDED;
+  /** How many messages the worker has sent. */
+  #heard = 0;
 
   constructor(worker: Worker) {
     // No event tells that a worker was terminated.
@@ -63,9 +68,9 @@ export class WorkerLink {
     while (this.#questions.size > 0) await Promise.all(this.#questions);
   }
 
-  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void): Execution {
+  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void, begin?: () => void): Execution {
     const key = ++this.#lastKey;
-    const pending: Pending = { end, hasBegun: false, timeout: undefined };
+    const pending: Pending = { end, begin, hasBegun: false, timeout: undefined };
     const finish = (ending: Ending): void => {
       if (this.#pending.delete(key)) end(pending.timeout ?? ending);
     };
@@ -81,6 +86,8 @@ export class WorkerLink {
     return {
       abort: (reason) => this.#pending.delete(key) && this.#ask(key, reason, () => {}),
       expire: (timeout) => {
+        // It is still in the queue. The question aborts no job, and finds out whether the queue is stuck.
+        if (!pending.hasBegun) return this.#ask(YIELDED, undefined, () => {});
         pending.timeout = timeout;
         this.#ask(key, timeout.value, () => finish(timeout));
       },
@@ -102,18 +109,26 @@ export class WorkerLink {
     this.#port = port;
     this.#remote = wrap<WorkerApi>(port);
     port.addEventListener('message', ({ data }: MessageEvent<unknown>) => {
+      this.#heard++;
       if (typeof data !== 'number') return;
       this.#holderKey = data;
       const pending = this.#pending.get(data);
-      if (pending) pending.hasBegun = true;
+      if (!pending) return;
+      pending.hasBegun = true;
+      pending.begin?.();
     });
   }
 
   #ask(key: number, reason: unknown, onAnswer: () => void): void {
     const question = new Promise<void>((resolve) => {
-      const timer = setTimeout(() => this.#replace(), ANSWER_MS);
+      let [heard, silentMs] = [this.#heard, 0];
+      const timer = setInterval(() => {
+        silentMs = heard < this.#heard && this.#pending.size > 0 ? 0 : silentMs + ANSWER_MS;
+        heard = this.#heard;
+        if (silentMs >= this.#patienceMs) this.#replace();
+      }, ANSWER_MS);
       const close = (): void => {
-        clearTimeout(timer);
+        clearInterval(timer);
         this.#onEnded.delete(close);
         this.#questions.delete(question);
         onAnswer();
@@ -123,6 +138,15 @@ export class WorkerLink {
       this.#remote?.abort(key, pack(reason)).then(close, close);
     });
     this.#questions.add(question);
+  }
+
+  /** A job that is within its timeout has a right to the thread, and is not ended for the sake of another. */
+  get #patienceMs(): number {
+    const holder = this.#pending.get(this.#holderKey);
+    if (holder) return holder.timeout ? ANSWER_MS : NEVER;
+    const all = [...this.#pending.values()];
+    const mayBeHealthy = this.#holderKey === YIELDED && all.length > 0 && all.every(({ timeout }) => !timeout);
+    return mayBeHealthy ? SLOW_ANSWER_MS : ANSWER_MS;
   }
 
   #die(): void {
@@ -148,8 +172,4 @@ export class WorkerLink {
       return interruption('its worker was stuck and was replaced', isSuspect);
     });
   }
-}
-
-function success(value: unknown): Ending {
-  return { outcome: 'succeeded', value, died: false };
 }

@@ -51,13 +51,15 @@ export class GapDetector {
     this.#wokeAtMs = this.awakeMs;
   }
 
-  /** Reads the clocks, and returns the wall time. */
-  observe(): number {
+  /** Reads the clocks, and returns the wall time. `isOnTimer` says that the expected timer has just fired. */
+  observe(isOnTimer = false): number {
     const now = Math.floor(this.#clock.now());
     const monotonic = this.#clock.monotonic();
-    const passedMs = monotonic - this.#monotonic;
-    const driftMs = now - this.#wall - passedMs;
     const lateMs = monotonic - this.#expectedBy;
+    let passedMs = monotonic - this.#monotonic;
+    // Some fake timers leave the monotonic clock real. A timer that fires proves that its delay has passed.
+    if (isOnTimer && lateMs < 0) passedMs = Math.max(passedMs, Math.min(passedMs - lateMs, now - this.#wall));
+    const driftMs = now - this.#wall - passedMs;
     // A wall clock that stands still is a test's, and has not gone back.
     const hasMoved = now !== this.#wall;
     this.#wall = now;

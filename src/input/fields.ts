@@ -16,10 +16,14 @@ export function readObject(field: string, value: unknown, known: readonly string
   return value;
 }
 
-export function readList<Item>(field: string, value: unknown, read: (field: string, item: unknown) => Item): Item[] {
+export function readList<Item>(
+  field: string,
+  value: unknown,
+  read: (field: string, item: unknown, index: number) => Item,
+): Item[] {
   if (!Array.isArray(value)) refuse(field, value, 'is not a list. Put it in [brackets].');
   if (value.length > 10_000) refuse(field, value.length, 'items are too many. Give at most 10,000.');
-  return Array.from(value, (item, index) => read(`${field}[${index}]`, item));
+  return Array.from(value, (item, index) => read(`${field}[${index}]`, item, index));
 }
 
 export function readName(field: string, value: unknown): string {

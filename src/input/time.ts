@@ -10,15 +10,25 @@ const ISO =
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 const NOT_A_TIME = "is not a time. Give a Date, epoch milliseconds or ISO 8601, like '2027-03-01T09:00'.";
 
+/** Every form is held to the same range, so an instant that is stored as a number reads again. */
 export function readMoment(field: string, value: unknown): Moment {
-  if (typeof value === 'string') {
-    const text = tidy(value);
-    return /^\d{10,}$/.test(text) ? readMoment(field, Number(text)) : readIso(field, text, value);
-  }
-  const at = value instanceof Date ? value.getTime() : value;
-  if (typeof at !== 'number' || !(Math.abs(at) <= LAST_INSTANT)) refuse(field, value, NOT_A_TIME);
-  if (at === value && at >= 1e9 && at < 1e10) refuse(field, value, 'looks like epoch seconds. Multiply it by 1000.');
-  return Math.ceil(at);
+  const moment = typeof value === 'string' ? readText(field, value) : isDate(value) ? value.getTime() : value;
+  if (typeof value === 'string' && typeof moment === 'object') return moment as Moment;
+  if (typeof moment !== 'number' || !(Math.abs(moment) <= LAST_INSTANT)) refuse(field, value, NOT_A_TIME);
+  const at = Math.ceil(moment);
+  if (at >= 1e9 && at < 1e10) refuse(field, value, 'looks like epoch seconds. Multiply them by 1000.');
+  return at;
+}
+
+/** Also true of a date from another realm, such as an iframe. */
+function isDate(value: unknown): value is Date {
+  return typeof value === 'object' && Object.prototype.toString.call(value) === '[object Date]';
+}
+
+/** Other runs of digits than those of an epoch time are dates with their punctuation left out. */
+function readText(field: string, value: string): Moment {
+  const text = tidy(value);
+  return /^(\d{10}|\d{13})$/.test(text) ? Number(text) : readIso(field, text, value);
 }
 
 function readIso(field: string, text: string, value: unknown): Moment {
@@ -42,7 +52,8 @@ function readIso(field: string, text: string, value: unknown): Moment {
     Number(`${fraction}00`.slice(0, 3));
   if (Number.isNaN(wall) || Number(zoneHour) > 23) refuse(field, value, 'does not exist. Check the day and the hour.');
   if (!zone) return { wall };
-  return wall - (sign === '-' ? -1 : 1) * (Number(zoneHour) * HOUR + Number(zoneMinute) * MINUTE);
+  const offsetMs = (sign === '-' ? -1 : 1) * (Number(zoneHour) * HOUR + Number(zoneMinute) * MINUTE);
+  return Math.min(wall - offsetMs, LAST_INSTANT);
 }
 
 /** `NaN` for a date that the calendar lacks. */

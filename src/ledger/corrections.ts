@@ -1,10 +1,10 @@
 import type { Gap } from '../api/events.js';
 import { MIN_GAP_MS } from '../clock/gap-detector.js';
-import { stepBack } from '../schedules/clock-back.js';
+import { stepBack, stepOf } from '../schedules/clock-back.js';
 import { draftOf, type ScheduleRecord } from '../schedules/record.js';
 import { travel } from '../schedules/travel.js';
 import type { Zone } from '../timing/zone.js';
-import { MINUTE, NEVER } from '../units.js';
+import { NEVER } from '../units.js';
 import { placed } from './lanes.js';
 import type { Entry, Ledger, Steps } from './ledger.js';
 
@@ -13,9 +13,9 @@ import type { Entry, Ledger, Steps } from './ledger.js';
 /** Adjusts the store to a clock that has gone back by `ms`. Returns the gap, if it is long enough to report. */
 export function* correctClock(ledger: Ledger, ms: number): Steps<Gap | null> {
   const { meta, now } = ledger;
-  const undoesLeap = meta.leap !== null && meta.leap.from - MINUTE <= now && now < meta.leap.to;
-  yield* reviseAll(ledger, ({ record, plan }) => stepBack(record, plan, { ms, undoesLeap }, now));
-  meta.stepsBack++;
+  const step = stepOf(ms, meta.leap, now);
+  yield* reviseAll(ledger, ({ record, plan }) => stepBack(record, plan, step, now));
+  meta.clockEpoch++;
   meta.leap = null;
   meta.aliveAt &&= Math.min(meta.aliveAt, now);
   meta.watchers = meta.watchers.map(([instanceId, at]) => [instanceId, at - ms]);

@@ -5,7 +5,7 @@ import { isObject } from '../input/fields.js';
 import { zoneNamed } from '../timing/zone.js';
 import { gateOf, type LaneHead, PENDING_LANE } from './lanes.js';
 
-export const FORMAT = 1;
+const FORMAT = 1;
 export const META_KEY = 'meta';
 
 /** The note that every transaction reads: what is true of the store as a whole. Its fields are replaced, not edited. */
@@ -15,8 +15,11 @@ export interface Meta {
   zone: string;
   /** The clock at a recent write. A clock that is behind it has gone back. */
   seenAt: number;
-  /** How often the schedules were adjusted to a step back, so that only one instance adjusts them for each. */
-  stepsBack: number;
+  /**
+   * Goes up when the schedules are adjusted to a step back, and when an instance writes that may have missed one.
+   * After either, a step that another instance saw earlier must not be applied.
+   */
+  clockEpoch: number;
   /** The longest recent gap, which may turn out to have been a wrong clock. */
   leap: Span | null;
   lanes: readonly LaneHead[];
@@ -40,7 +43,7 @@ export function emptyMeta(zone: string, now: number): Meta {
     format: FORMAT,
     zone,
     seenAt: now,
-    stepsBack: 0,
+    clockEpoch: 0,
     leap: null,
     lanes: [],
     turn: 0,
@@ -63,7 +66,7 @@ export function readMeta(note: unknown): Meta | undefined {
     const isWhole =
       meta.format === FORMAT &&
       zoneNamed(meta.zone.toString()) &&
-      Number.isFinite(meta.seenAt + meta.turn + meta.stepsBack + meta.firstPage + meta.nextPage) &&
+      Number.isFinite(meta.seenAt + meta.turn + meta.clockEpoch + meta.firstPage + meta.nextPage) &&
       (meta.aliveAt === null || Number.isFinite(meta.aliveAt)) &&
       meta.lanes.every(({ lane, dueAt }) => Number.isFinite(dueAt) && (lane === PENDING_LANE || gateOf(lane))) &&
       meta.watchers.every(Array.isArray) &&

@@ -4,7 +4,7 @@ import { movedTo, timingOf } from '../schedules/cursor.js';
 import type { Plan } from '../schedules/plan.js';
 import type { Draft, ScheduleRecord } from '../schedules/record.js';
 import { span } from '../timing/span.js';
-import { anchorAt, timetable } from '../timing/timetable.js';
+import { anchorAt, stalls, timetable } from '../timing/timetable.js';
 import { NEVER } from '../units.js';
 import type { InstructionRow } from './instructions.js';
 
@@ -54,7 +54,8 @@ export function judge(record: ScheduleRecord, plan: Plan, row: InstructionRow, n
   }
 
   const used = record.used + (row.missedCount ? missed.count : Number(mayStandIn));
-  const restarted = row.afterwards === 'from-now' && !timing.isOnce ? { ...record, ...anchorAt(timing, now) } : record;
+  const anchor = row.afterwards === 'from-now' && !timing.isOnce && anchorAt(timing, now);
+  const restarted = anchor && !stalls(timing, anchor, record, now) ? { ...record, ...anchor } : record;
   return {
     record: movedTo(restarted, plan, timetable(timing, restarted)(now), used, now),
     run: mayStandIn ? { scheduledAt: now, missed } : null,

@@ -1,7 +1,6 @@
 import type { AttemptEntry } from '../api/events.js';
 import type { GapDetector } from '../clock/gap-detector.js';
 import { SchedulerError } from '../errors.js';
-import { mustRunAlone } from '../runs/claim.js';
 import { type ClaimedRun, type Ending, interruption, startOf } from '../runs/finish.js';
 import type { Execution, Runner } from '../runs/runner.js';
 import type { Emitter } from '../scheduler/emitter.js';
@@ -59,9 +58,15 @@ export class Attempts {
     // A listener, or the job's first lines, may stop the scheduler.
     if (attempt.ending) return;
     let isOwnEnding = false;
-    attempt.execution = this.#runner.execute(startOf(record.id, plan.job, run), dataOf(record), (ending) => {
+    const end = (ending: Ending): void => {
       isOwnEnding = this.#end(attempt, ending);
-    });
+    };
+    // The wait behind a neighbour is no part of the timeout.
+    const begin = (): void => {
+      this.#detector.observe();
+      attempt.deadlineMs = this.#detector.awakeMs + plan.timeoutMs;
+    };
+    attempt.execution = this.#runner.execute(startOf(record.id, plan.job, run), dataOf(record), end, begin);
     const ending = attempt.ending as Ending | undefined;
     if (ending && !isOwnEnding) attempt.execution.abort(ending.value);
   }
@@ -106,8 +111,4 @@ export class Attempts {
     this.#onEnding(attempt);
     return true;
   }
-}
-
-export function runsAlone({ run }: Claimed): boolean {
-  return mustRunAlone(run);
 }

@@ -20,12 +20,6 @@ export class Gates {
     this.#emitter = emitter;
   }
 
-  knows({ job, requires }: Gate): boolean {
-    return (
-      this.#settings.runner.names?.has(job) === true && requires.every((name) => this.#settings.conditions.has(name))
-    );
-  }
-
   /** Refuses a declaration that this instance could never serve. */
   check({ job, requires }: Gate): void {
     const { runner, conditions } = this.#settings;

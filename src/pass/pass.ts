@@ -1,11 +1,11 @@
 import { RUNNING_LANE } from '../ledger/lanes.js';
 import { type Entry, type Ledger, SLICE, type Steps } from '../ledger/ledger.js';
-import { readyAt } from '../runs/claim.js';
+import { mustRunAlone, readyAt } from '../runs/claim.js';
 import type { Emitter } from '../scheduler/emitter.js';
 import type { Session, Work } from '../scheduler/session.js';
 import type { Read } from '../store/store.js';
 import { NEVER } from '../units.js';
-import { type Claimed, runsAlone } from './attempts.js';
+import type { Claimed } from './attempts.js';
 import { claimDue } from './claim-due.js';
 import type { Gates } from './gates.js';
 import type { Presence } from './presence.js';
@@ -83,7 +83,7 @@ function* steps(
   });
 
   const going = settle(ledger, running, parts, mandate.isStarted, notBefore);
-  const free = going.some(runsAlone) ? 0 : parts.concurrency - going.length;
+  const free = going.some(({ run }) => mustRunAlone(run)) ? 0 : parts.concurrency - going.length;
   const slots = Math.min(free, mandate.starts, SLICE);
   const open = gates.survey(ledger);
   const rows = Math.max(slots, readAhead);

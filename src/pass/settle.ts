@@ -38,6 +38,8 @@ export function settle(
       ended.push(() => disown(attempts, attempt, ledger.now));
     } else if (ending) {
       const logged = record(ledger, entry, run, ending, notBefore);
+      // The schedule may have been given another job meanwhile.
+      logged.job = attempt.plan.job;
       ended.push(() => attempts.announce(logged, ending));
     } else {
       going.push(attempt);

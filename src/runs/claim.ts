@@ -1,7 +1,7 @@
 import { judge, type Report } from '../misfire/apply.js';
 import { readInstruction } from '../misfire/instructions.js';
 import type { Plan } from '../schedules/plan.js';
-import { type Claim, isClaimed, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
+import { type Claim, hasEnded, isClaimed, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
 import { NEVER } from '../units.js';
 import { LEASE_MS } from './lease.js';
 
@@ -36,10 +36,12 @@ function occurrenceReadyAt({ nextAt, pausedAt, runs, heldUntil, jitterMs }: Sche
   return heldUntil ?? nextAt + jitterMs;
 }
 
-function firstWaitingRun({ runs, pausedAt }: ScheduleRecord): OpenRun | undefined {
+function firstWaitingRun(record: ScheduleRecord): OpenRun | undefined {
+  // A schedule that has ended cannot be resumed, so its pause holds nothing.
+  const isPaused = record.pausedAt !== null && !hasEnded(record);
   let first: OpenRun | undefined;
-  for (const run of runs) {
-    const isHeld = pausedAt !== null && !(run.manual && run.attempt === 0);
+  for (const run of record.runs) {
+    const isHeld = isPaused && !(run.manual && run.attempt === 0);
     if (!run.claim && !isHeld && run.readyAt < (first?.readyAt ?? NEVER)) first = run;
   }
   return first;

@@ -18,6 +18,10 @@ export interface Ending {
   readonly died: boolean;
 }
 
+export function success(value: unknown): Ending {
+  return { outcome: 'succeeded', value, died: false };
+}
+
 export function interruption(why: string, died: boolean): Ending {
   return {
     outcome: 'interrupted',

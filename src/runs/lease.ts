@@ -5,7 +5,7 @@ export const LEASE_MS = 30 * SECOND;
 /** An owner renews when this much of a lease is left. */
 export const RENEW_WITH_MS = 20 * SECOND;
 /** Long enough for a hidden tab to wake, notice and renew. */
-const GRACE_MS = 15 * SECOND;
+export const GRACE_MS = 15 * SECOND;
 
 export interface Observer {
   /** For how long this instance has been awake without a break. */

@@ -1,13 +1,13 @@
 import type { AttemptStart } from '../api/events.js';
 import type { Job, Run } from '../api/job.js';
 import { readFunctions } from '../input/fields.js';
-import type { Ending } from './finish.js';
+import { type Ending, success } from './finish.js';
 
 export interface Execution {
   abort(reason: unknown): void;
   /**
    * Present where one job can hold up another. Aborts the job and ends it soon: with `timeout`, unless the fault turns
-   * out to be a neighbour's.
+   * out to be a neighbour's. A job that has not begun is left to begin.
    */
   expire?(timeout: Ending): void;
 }
@@ -20,8 +20,8 @@ export interface Runner {
   readonly isReady: boolean;
   /** Always settles. If the runner is closed meanwhile, it resolves without being ready. */
   prepare(): Promise<void>;
-  /** `end` is called once, unless the job never returns. */
-  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void): Execution;
+  /** `end` is called once, unless the job never returns. A runner in which jobs queue calls `begin` when this one does. */
+  execute(start: AttemptStart, data: unknown, end: (ending: Ending) => void, begin?: () => void): Execution;
   /** Frees what it holds. It can be prepared again. */
   close(): Promise<void>;
 }
@@ -48,7 +48,7 @@ export function localRunner(jobs: unknown): Runner & { names: ReadonlySet<string
     close: async () => {},
     execute(start, data, end) {
       const run = new RunContext(start, data);
-      const succeed = (value: unknown): void => end({ outcome: 'succeeded', value, died: false });
+      const succeed = (value: unknown): void => end(success(value));
       const fail = (value: unknown): void => end({ outcome: 'failed', value, died: false });
       try {
         const result = (functions.get(start.job) as Job).call(jobs, run as unknown as Run);

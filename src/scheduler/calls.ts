@@ -59,7 +59,7 @@ export class Calls {
 }
 
 /** Calls that share a transaction. */
-export class Batch implements Work<Ledger> {
+class Batch implements Work<Ledger> {
   readonly reads: readonly Read[];
   readonly #members: readonly Waiting[];
 

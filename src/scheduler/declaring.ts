@@ -12,18 +12,15 @@ export function schedule(engine: Engine, spec: unknown): Promise<Schedule> {
   return engine.call({
     needsJobs: true,
     id: declaration.id,
-    apply(ledger) {
-      engine.parts.gates.check(declaration.plan);
-      return declare(engine, ledger, declaration);
-    },
+    apply: (ledger) => declare(engine, ledger, declaration),
   });
 }
 
 export function scheduleMany(engine: Engine, specs: unknown): Promise<Schedule[]> {
   const read = readerFor(engine);
   const ids = new Set<string>();
-  const declarations = readList('specs', specs, (field, spec) =>
-    naming(field, () => {
+  const declarations = readList('specs', specs, (_, spec, index) =>
+    naming(index, () => {
       const declaration = read(spec);
       const { id } = declaration;
       if (id !== undefined && ids.size === ids.add(id).size)
@@ -35,17 +32,16 @@ export function scheduleMany(engine: Engine, specs: unknown): Promise<Schedule[]
 }
 
 function readerFor({ settings, parts }: Engine): (spec: unknown) => Declaration {
-  const now = settings.clock.now();
-  const zone = parts.session.deviceZone(now);
-  return (spec) => readDeclaration(spec, settings.limits, zone, now);
+  const zone = parts.session.deviceZone(settings.clock.now());
+  return (spec) => readDeclaration(spec, settings.limits, zone);
 }
 
 /** Says which item of a list a refusal is about. */
-function naming<Value>(field: string, read: () => Value): Value {
+function naming<Value>(index: number, read: () => Value): Value {
   try {
     return read();
   } catch (error) {
-    throw error instanceof SchedulerError ? new SchedulerError(error.code, `${field}: ${error.message}`) : error;
+    throw error instanceof SchedulerError ? new SchedulerError(error.code, `specs[${index}]: ${error.message}`) : error;
   }
 }
 
@@ -57,16 +53,14 @@ function* declareAll(engine: Engine, ledger: Ledger, declarations: readonly Decl
     for (const { id } of slice) if (id !== undefined && !ledger.isBlank) ids.push(id);
     const [rows] = yield [{ type: 'ids', ids }];
     ledger.admitAll(rows);
-    for (const declaration of slice) {
-      if (!engine.parts.gates.knows(declaration.plan))
-        naming(`specs[${schedules.length}]`, () => engine.parts.gates.check(declaration.plan));
-      schedules.push(declare(engine, ledger, declaration));
-    }
+    for (const declaration of slice)
+      schedules.push(naming(schedules.length, () => declare(engine, ledger, declaration)));
   }
   return schedules;
 }
 
 function declare(engine: Engine, ledger: Ledger, given: Declaration): Schedule {
+  engine.parts.gates.check(given.plan);
   const { timing } = given.plan;
   const declaration =
     timing.followsDevice && timing.zone !== ledger.zone ? { ...given, plan: ledger.planOf(given.spec) } : given;

@@ -1,12 +1,12 @@
 import { GapDetector } from '../clock/gap-detector.js';
-import { type SchedulerError, wrap } from '../errors.js';
+import { type SchedulerError, storeFailed } from '../errors.js';
 import { RUNNING_LANE } from '../ledger/lanes.js';
 import { type Attempt, Attempts } from '../pass/attempts.js';
 import { Gates } from '../pass/gates.js';
 import { Owners } from '../pass/owners.js';
-import { type Mandate, NO_OUTLOOK, type PassParts, passOf } from '../pass/pass.js';
+import { type Mandate, NO_OUTLOOK, type Outlook, type PassParts, passOf } from '../pass/pass.js';
 import { HEARTBEAT_MS, type Presence, type PresenceParts } from '../pass/presence.js';
-import { RENEW_WITH_MS } from '../runs/lease.js';
+import { LEASE_MS, RENEW_WITH_MS } from '../runs/lease.js';
 import { NEVER } from '../units.js';
 import { Backoff } from './backoff.js';
 import { type Call, Calls } from './calls.js';
@@ -92,8 +92,10 @@ export class Engine {
     this.#isStarted = false;
     shift?.abort();
     attempts.interrupt('the scheduler was stopped');
+    // A call that does nothing is answered after all earlier ones.
     if (this.#calls.length > 0) await this.call({ needsJobs: false, id: undefined, apply() {} }).catch(() => {});
     if (shift) await this.pass();
+    // It was started again meanwhile.
     if (this.#shift !== shift && this.#shift) return;
     this.#shift = undefined;
     presence.reset();
@@ -195,8 +197,10 @@ export class Engine {
   };
 
   #onTimer(): void {
-    this.#breathedAtMs = this.settings.clock.monotonic();
-    this.parts.detector.observe();
+    const { clock } = this.settings;
+    this.#breathedAtMs = clock.monotonic();
+    // A test clock fires timers early, to show a jump.
+    this.parts.detector.observe(!clock.hold);
     this.parts.attempts.expire();
     this.rest();
   }
@@ -261,15 +265,16 @@ export class Engine {
       if (host.onCommit) await host.onCommit(this.wakeAt);
       batch.answer();
     } catch (fault) {
-      batch.fail(wrap('store-failed', 'The store failed', fault));
+      batch.fail(storeFailed(fault));
     }
     return batch.size;
   }
 
   async #pass(): Promise<void> {
-    const { host, owners, session, attempts, emitter } = this.parts;
-    const { runner } = this.settings;
+    const { host, owners, session, emitter } = this.parts;
+    const { runner, clock } = this.settings;
     const pass = ++this.#passes;
+    const beganAtMs = clock.monotonic();
     const waiters = this.#passWaiters.splice(0);
     this.#wantsPass = false;
     this.#lingerUntilMs = NEVER;
@@ -284,20 +289,28 @@ export class Engine {
       owners.watch(outlook.otherOwners);
       if (host.onCommit) await host.onCommit(this.wakeAt);
       if (host.flush && outlook.claimed.length > 0) await host.flush(outlook.claimed.some(({ run }) => run.deaths > 0));
-      this.#errands.spend(outlook.claimed.length);
-      for (const claimed of outlook.claimed) {
-        // A claim that is not started is given back by the next pass.
-        if (this.#shift?.signal.aborted === false && runner.isReady) attempts.start(claimed, pass);
-        else this.#wantsPass = true;
-      }
+      if (outlook.claimed.length > 0) this.#startAll(outlook, pass, beganAtMs);
       this.#conclude(mandate);
     } catch (error) {
-      fault = wrap('store-failed', 'The store failed', error);
+      fault = storeFailed(error);
       const isFirst = this.#storeBackoff.fail();
       if (isFirst && (this.#isStarted || this.#errands.isEmpty)) emitter.emit('error', fault);
       this.#errands.fail(fault);
     }
     for (const resolve of waiters) resolve(fault);
+  }
+
+  /** A claim that is not started is given back by the next pass, if it still stands. */
+  #startAll({ claimed, now }: Outlook, pass: number, beganAtMs: number): void {
+    const { runner, clock } = this.settings;
+    const { attempts, detector } = this.parts;
+    // After a freeze or a sleep in the middle of the commit, others may have taken the runs over.
+    const isStale = Math.max(Math.abs(detector.observe() - now), clock.monotonic() - beganAtMs) >= LEASE_MS;
+    this.#errands.spend(claimed.length);
+    for (const one of claimed) {
+      if (!isStale && this.#shift?.signal.aborted === false && runner.isReady) attempts.start(one, pass);
+      else this.#wantsPass = true;
+    }
   }
 
   #mandate(pass: number): Mandate {

@@ -1,6 +1,6 @@
 import type { Gap } from '../api/events.js';
 import { type GapDetector, MIN_STEP_BACK_MS } from '../clock/gap-detector.js';
-import { SchedulerError, wrap } from '../errors.js';
+import { SchedulerError, storeFailed } from '../errors.js';
 import { correctClock, correctZone, rebuildDirectory } from '../ledger/corrections.js';
 import type { LaneHead } from '../ledger/lanes.js';
 import { Ledger, type Steps } from '../ledger/ledger.js';
@@ -38,7 +38,9 @@ export class Session {
   #listener: ((ids: string[]) => void) | undefined;
   // As of the last commit.
   #zone: Zone | undefined;
-  #stepsBack: number | undefined;
+  #clockEpoch: number | undefined;
+  /** The detector's `downUntil` when this instance last wrote. */
+  #wroteAfter: number | undefined;
   #turn = 0;
   #hadSchedules = false;
 
@@ -59,7 +61,7 @@ export class Session {
       try {
         await this.#settings.store.transact(() => this.#transaction(work, outcome));
       } catch (error) {
-        throw wrap('store-failed', 'The store failed', error);
+        throw storeFailed(error);
       }
       this.#publish(outcome.ledger as Ledger);
       if (outcome.done) return outcome.done.value;
@@ -123,15 +125,25 @@ export class Session {
     } else {
       if (!stored) yield* this.#recover(ledger, note);
       outcome.done = { value: yield* work.steps(ledger, results) };
+      this.#noteArrival(ledger);
     }
     return yield* ledger.commit(historyLimit);
   }
 
   /** By how much the clock has gone back without the schedules being adjusted. */
   #stepBackMs(meta: Meta, now: number): number {
-    const witnessedMs = meta.stepsBack === this.#stepsBack ? this.#detector.steppedBackMs : 0;
+    const witnessedMs = meta.clockEpoch === this.#clockEpoch ? this.#detector.steppedBackMs : 0;
     const stepMs = Math.max(witnessedMs, meta.seenAt - now);
     return stepMs >= MIN_STEP_BACK_MS ? stepMs : 0;
+  }
+
+  /** An instance that is new, or back from a gap, has not seen what the clock did meanwhile. */
+  #noteArrival(ledger: Ledger): void {
+    const { downUntil } = this.#detector;
+    if (downUntil === this.#wroteAfter || ledger.touched.length === 0 || this.#settings.host.isManaged) return;
+    ledger.meta.clockEpoch++;
+    ledger.metaChanged = true;
+    ledger.effects.push(() => (this.#wroteAfter = downUntil));
   }
 
   *#recover(ledger: Ledger, damagedNote: unknown): Steps {
@@ -154,7 +166,7 @@ export class Session {
     const emitter = this.#emitter;
     this.lanes = meta.lanes;
     this.#turn = meta.turn;
-    this.#stepsBack = meta.stepsBack;
+    this.#clockEpoch = meta.clockEpoch;
     this.#hadSchedules = meta.lanes.length > 0;
     if (changedIds.length > 0) this.hint(changedIds);
     for (const effect of effects) effect();

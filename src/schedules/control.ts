@@ -23,9 +23,9 @@ export function resume(paused: ScheduleRecord, plan: Plan, misfire: string | und
   if (plan.timing.isOnce) return { record: { ...record, resumed: { misfire: null } }, report: null };
   if (misfire !== undefined) return { record: { ...record, behind: false, resumed: { misfire } }, report: null };
 
-  // A backlog from before the pause is still owed: only the pause itself is skipped.
-  const wasLate = pausedAt - nextAt >= (plan.thresholdMs ?? plan.defaultThresholdMs);
-  if (plan.instruction.runsNow === 'each' && (record.behind || wasLate)) {
+  // What was missed before the pause is left to the schedule's own instruction: only the pause itself is skipped.
+  const wasMissed = pausedAt - nextAt - record.jitterMs >= (plan.thresholdMs ?? plan.defaultThresholdMs);
+  if (wasMissed || (plan.instruction.runsNow === 'each' && (record.behind || nextAt < pausedAt))) {
     const inPause = movedTo(record, plan, timetable(timingOf(record, plan), record)(pausedAt), record.used, now);
     const report = dropped(inPause, plan, now);
     return { record: report ? { ...record, holes: [...record.holes, [pausedAt + 1, now]] } : record, report };

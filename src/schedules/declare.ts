@@ -1,7 +1,7 @@
 import { sameJson } from '../input/json.js';
 import type { Report } from '../misfire/apply.js';
 import { span } from '../timing/span.js';
-import { firstAnchor, firstOccurrence, timetable } from '../timing/timetable.js';
+import { checkedFirst, firstAnchor, timetable } from '../timing/timetable.js';
 import { sameTiming } from '../timing/timing.js';
 import { NEVER, orNull } from '../units.js';
 import { drawJitter, movedTo, timingOf } from './cursor.js';
@@ -15,9 +15,10 @@ export interface Change {
   readonly report: Report | null;
 }
 
+/** Refuses a timing that could never occur. Only now can that be told: it may depend on when the timing begins. */
 export function createRecord(id: string, { id: givenId, spec, plan }: Declaration, now: number): ScheduleRecord {
   const anchor = firstAnchor(plan.timing, now);
-  const nextAt = firstOccurrence(plan.timing, anchor);
+  const nextAt = checkedFirst(spec, plan.timing, anchor);
   return {
     id,
     group: plan.group,

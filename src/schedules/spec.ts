@@ -2,7 +2,6 @@ import { refuse } from '../errors.js';
 import { type Fields, isObject, readChoice, readName, readObject } from '../input/fields.js';
 import { copyJson, readData } from '../input/json.js';
 import { readMoment } from '../input/time.js';
-import { assertPossible } from '../timing/timetable.js';
 import { TIMING_FIELDS } from '../timing/timing.js';
 import type { Zone } from '../timing/zone.js';
 import { ENDLESS, type Limits, type Plan, readPlan } from './plan.js';
@@ -35,7 +34,7 @@ export interface Declaration {
   readonly plan: Plan;
 }
 
-export function readDeclaration(input: unknown, limits: Limits, deviceZone: Zone, now: number): Declaration {
+export function readDeclaration(input: unknown, limits: Limits, deviceZone: Zone): Declaration {
   const given = readObject('spec', input, SPEC_FIELDS);
   const spec = withoutBlanks(given);
   if (given.data !== undefined) spec.data = readData(given.data);
@@ -43,8 +42,8 @@ export function readDeclaration(input: unknown, limits: Limits, deviceZone: Zone
   if (plan.timeoutMs > limits.maxTimeoutMs) {
     refuse('timeout', spec.timeout, `is too long here. Give at most ${limits.maxTimeoutMs / 60_000} minutes.`);
   }
-  assertPossible(spec, plan.timing, now);
-  detach(spec);
+  // What is stored must read as well as what was given, or it would later pass for damaged.
+  if (detach(spec)) readPlan(spec, limits, deviceZone);
   return {
     id: given.id === undefined ? undefined : readName('id', given.id),
     ifExists: given.ifExists === undefined ? undefined : readChoice('ifExists', given.ifExists, ['keep', 'replace']),
@@ -63,8 +62,12 @@ export function withoutBlanks(given: Fields): Record<string, unknown> {
   return spec;
 }
 
-/** Makes a valid spec plain JSON. A local time stays text, as it means another instant in another zone. */
-function detach(spec: Record<string, unknown>): void {
+/**
+ * Makes a valid spec plain JSON, and returns whether it had objects to copy. A local time stays text, as it means
+ * another instant in another zone.
+ */
+function detach(spec: Record<string, unknown>): boolean {
+  let hadObjects = false;
   if (spec.count === Infinity) delete spec.count;
   for (const field in spec) {
     const value = spec[field];
@@ -73,7 +76,9 @@ function detach(spec: Record<string, unknown>): void {
       if (typeof moment === 'number') spec[field] = moment;
     } else if (typeof value === 'object') {
       spec[field] = copyJson(value);
+      hadObjects = true;
     }
   }
   if (isObject(spec.retry) && spec.retry.attempts === Infinity) spec.retry = { ...spec.retry, attempts: ENDLESS };
+  return hadObjects;
 }

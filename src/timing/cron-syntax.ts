@@ -22,7 +22,7 @@ export interface CronSyntax {
 
 /** Rewrites what croner lacks of Quartz's syntax into what it has. Throws an error that says what is wrong. */
 export function translateCron(typed: string, dialect: Dialect | undefined): CronSyntax {
-  const text = tidy(typed).toUpperCase().replace(/ ?, ?/g, ',');
+  const text = tidy(typed).toUpperCase().replace(/ ?, ?/g, ',').replace(/ - /g, '-');
   if (/^@\w+$/.test(text)) {
     return { parts: [{ pattern: text, daysBack: 0 }], hasSeconds: false, isFixedTime: text !== '@HOURLY' };
   }

@@ -12,6 +12,8 @@ interface Part {
 }
 
 const NO_OPTIONS = {};
+/** A pattern may name only wall times that daylight saving skips. This many jumps cover a century of those. */
+const MAX_JUMPS = 500;
 
 /** A parsed expression. croner finds its matches on the wall clock, and `Zone` turns those into instants. */
 export class Cron {
@@ -69,11 +71,16 @@ export class Cron {
     const start = floorTo(wall, this.#hasSeconds ? SECOND : MINUTE);
     if (this.matchFrom(start) !== start) return wall;
     const { second, minute, hour } = this.#time;
-    let unitMs = DAY;
-    if (hour.includes(0)) unitMs = HOUR;
-    if (minute.includes(0)) unitMs = MINUTE;
-    if (this.#hasSeconds && !sameSecond && second.includes(0)) unitMs = SECOND;
-    return floorTo(wall, unitMs) + unitMs;
+    const [values, unitMs] =
+      this.#hasSeconds && !sameSecond && second.includes(0)
+        ? [second, SECOND]
+        : minute.includes(0)
+          ? [minute, MINUTE]
+          : [hour, HOUR];
+    // The finest field that leaves a value out ends the stretch there, or where it starts over.
+    const cycleAt = floorTo(wall, values.length * unitMs);
+    const end = values.indexOf(0, Math.floor((wall - cycleAt) / unitMs));
+    return cycleAt + (end < 0 ? values.length : end) * unitMs;
   }
 
   /** One function per zone, so that what is worked out for one schedule serves all that share it. */
@@ -99,7 +106,7 @@ export class Cron {
 
   /** Each instant at which the wall clock matches is an occurrence. */
   #nextReal(zone: Zone, after: number): number {
-    for (let from = after + 1; from <= LAST_INSTANT; ) {
+    for (let from = after + 1, jumps = 0; from <= LAST_INSTANT && jumps < MAX_JUMPS; jumps++) {
       const wall = zone.toWall(from);
       const at = from + this.matchFrom(wall) - wall;
       // A change of offset matters only within a day of either end, so a long wait is jumped.

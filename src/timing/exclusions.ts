@@ -46,7 +46,7 @@ const READERS: Record<string, (field: string, value: unknown, dialect: Dialect |
   },
   between(field, value) {
     const [fromMs = 0, toMs = 0, ...more] = readList(field, value, readTimeOfDay);
-    if ((value as unknown[]).length < 2 || more.length > 0 || fromMs === toMs) {
+    if ((value as unknown[]).length < 2 || more.length > 0 || fromMs === toMs || fromMs - toMs === DAY) {
       refuse(field, value, "is not a stretch. Give two different times, like ['22:00', '07:00'].");
     }
     const lengthMs = toMs > fromMs ? toMs - fromMs : toMs + DAY - fromMs;
@@ -102,6 +102,8 @@ const CYCLE_MS = 41 * 366 * DAY;
 
 /** Steps over each excluded stretch. `sameSecond` says that all occurrences fall on one second of their minute. */
 export function excluding(next: Next, rules: readonly Exclusion[], sameSecond: boolean): Next {
+  // However many rules there are, each may have a stretch of its own.
+  const maxSteps = rules.length + MAX_QUESTIONS / (rules.length + 1);
   return (after) => {
     const firstAt = next(after);
     for (let at = firstAt, steps = 1; at < NEVER; steps++) {
@@ -112,7 +114,7 @@ export function excluding(next: Next, rules: readonly Exclusion[], sameSecond: b
         if (endAt > freeAt) freeAt = Math.max(freeAt, Math.min(endAt, zone.changeIn(at, endAt)));
       }
       if (freeAt === at) return at;
-      if (steps * (rules.length + 1) > MAX_QUESTIONS || (steps > 500 && at - firstAt > CYCLE_MS)) break;
+      if (steps > maxSteps || (steps > 500 && at - firstAt > CYCLE_MS)) break;
       at = next(freeAt - 1);
     }
     return NEVER;

@@ -5,7 +5,7 @@ import { SPEC_FIELDS, withoutBlanks } from '../schedules/spec.js';
 import { NEVER } from '../units.js';
 import { deviceZoneReader } from './device-zone.js';
 import { span } from './span.js';
-import { assertPossible, firstAnchor, type Next, timetable } from './timetable.js';
+import { checkedFirst, firstAnchor, type Next, timetable } from './timetable.js';
 import { readTiming } from './timing.js';
 
 export interface OccurrencesOptions {
@@ -30,11 +30,10 @@ export function occurrences(timing: Timing, options: OccurrencesOptions): Iterab
   const afterAt = canonical.zone.resolve(readMoment('after', after));
   const untilAt = until === undefined ? NEVER : canonical.zone.resolve(readMoment('until', until));
   const most = limit === undefined ? Infinity : readCount('limit', limit, 0);
-  assertPossible(spec, canonical, afterAt);
 
   const anchor = firstAnchor(canonical, afterAt);
   const next = timetable(canonical, anchor);
-  const firstAt = next(anchor.anchorAt - 1);
+  const firstAt = checkedFirst(spec, canonical, anchor);
   const isCounted = canonical.count < Infinity && firstAt <= afterAt;
   const left = canonical.count - (isCounted ? span(canonical, next, firstAt, afterAt, canonical.count, true).count : 0);
   return walk(next, firstAt > afterAt ? firstAt : next(afterAt), untilAt, Math.min(left, most));

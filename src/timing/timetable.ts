@@ -44,19 +44,39 @@ export function firstOccurrence(timing: CanonicalTiming, anchor: Anchor): number
   return timetable(timing, anchor)(anchor.anchorAt - 1);
 }
 
-/** Refuses a timing that could never occur. One that could have, but is over, is fine. */
-export function assertPossible(spec: Fields, timing: CanonicalTiming, now: number): void {
+/** A shift of phase may cost this many occurrences before it counts as a stall. */
+const STALL = 14;
+
+/** Whether counting from `anchor` lands every step in an exclusion, as 23:00 does daily, while `other` goes on. */
+export function stalls(timing: CanonicalTiming, anchor: Anchor, other: Anchor, now: number): boolean {
+  if (timing.exclusions.length === 0) return false;
+  const nextAt = endless(timing, anchor)(now);
+  const next = endless(timing, other);
+  let at = now;
+  for (let count = 0; count < STALL && at < nextAt; count++) at = next(at);
+  return at < nextAt;
+}
+
+/** The first occurrence of a timing that is being declared. One that could never occur is refused; one that is over is not. */
+export function checkedFirst(spec: Fields, timing: CanonicalTiming, anchor: Anchor): number {
+  const firstAt = firstOccurrence(timing, anchor);
+  if (firstAt === NEVER) assertPossible(spec, timing, anchor);
+  return firstAt;
+}
+
+function assertPossible(spec: Fields, timing: CanonicalTiming, anchor: Anchor): void {
   const { rhythm, startAt, endAt, exclusions } = timing;
   if (startAt !== null && endAt < startAt) refuse('endAt', spec.endAt, 'is before the start. Move one of them.');
   if (rhythm.kind !== 'cron' && exclusions.length === 0) return;
-  const anchor = firstAnchor(timing, now);
-  if (endless(timing, anchor)(anchor.anchorAt - 1) < NEVER) return;
+  if (endAt < NEVER && endless(timing, anchor)(anchor.anchorAt - 1) < NEVER) return;
   if (unexcluded(timing, anchor)(anchor.anchorAt - 1) < NEVER) {
     refuse('exclude', spec.exclude, 'leaves no occurrence. Exclude less.');
   }
-  if (rhythm.kind === 'cron' && rhythm.cron.matchFrom(0) === NEVER) {
+  if (rhythm.kind !== 'cron') return;
+  if (rhythm.cron.matchFrom(0) === NEVER)
     refuse('cron', spec.cron, 'never matches. Check that its day exists in its month and year.');
-  }
+  if (rhythm.cron.matchFrom(timing.zone.toWall(anchor.anchorAt)) < NEVER)
+    refuse('cron', spec.cron, 'matches only in the hour that daylight saving skips. Choose another hour.');
 }
 
 function endless(timing: CanonicalTiming, anchor: Anchor): Next {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { freeze } from '../support/browser.js';
 import { needsChromium, PATIENCE, STORES, useBrowser } from './tab.js';
 
 const world = useBrowser();
@@ -70,3 +71,22 @@ test.for(STORES)('on %s a page comes back from the back/forward cache and carrie
   expect((await tab.seen('lifecycle')).map(({ type }) => type)).toEqual(['pageshow', 'freeze', 'resume', 'pageshow']);
   expect(await tab.until('attempt-end', 1, 'second')).toMatchObject([{ outcome: 'succeeded' }]);
 });
+
+test.for(STORES)(
+  'on %s a first call from a freeze handler blocks nobody, and is made on waking',
+  async (store, context) => {
+    needsChromium(context);
+    const tab = await open(context, { store });
+    await tab.page.evaluate(() => {
+      document.addEventListener(
+        'freeze',
+        () => void window.lab.scheduler.list().then(() => (document.title = 'Listed')),
+      );
+    });
+    const other = await open(context, { store });
+    const thaw = await freeze(tab.page);
+    await other.scheduler.schedule({ id: 'a', job: 'note', after: '1h' });
+    await thaw();
+    await expect.poll(() => tab.page.title(), PATIENCE).toBe('Listed');
+  },
+);

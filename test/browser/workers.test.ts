@@ -116,6 +116,31 @@ describe('an endless loop', () => {
   });
 });
 
+describe('a job that keeps the thread within its timeout', () => {
+  test('uses up nothing of the timeouts of those behind it', async (context) => {
+    const tab = await (await open(context)).start();
+    await tab.scheduler.scheduleMany([
+      { job: 'crunch', data: 3500, priority: 1, ...ONCE },
+      { job: 'crunch', data: 100, timeout: '2s', ...ONCE },
+    ]);
+    expect(await tab.until('attempt-end', 2)).toMatchObject([{ outcome: 'succeeded' }, { outcome: 'succeeded' }]);
+    expect(await tab.spawned()).toBe(1);
+  });
+
+  test.for(['crunch', 'crunchLater'] as const)('in %s outlives the removal of a neighbour', async (job, context) => {
+    const tab = await (await open(context)).start();
+    await tab.scheduler.scheduleMany([
+      { id: 'neighbour', job: 'hold', priority: 1, ...ONCE },
+      { id: 'busy', job, data: 3500, recover: false, ...ONCE },
+    ]);
+    await tab.until('began', 1, 'busy');
+    await tab.scheduler.unschedule('neighbour');
+    expect(await tab.until('attempt-end', 1, 'busy')).toMatchObject([{ outcome: 'succeeded' }]);
+    expect(await tab.until('aborted')).toMatchObject([{ scheduleId: 'neighbour' }]);
+    expect(await tab.spawned()).toBe(1);
+  });
+});
+
 describe('a worker', () => {
   test('may use top-level await before it exposes its jobs', async (context) => {
     const tab = await open(context, { workers: ['awaits'] });

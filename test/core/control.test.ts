@@ -56,6 +56,34 @@ describe('pause and resume', () => {
     expect(ends.map(({ outcome }) => outcome)).toEqual(['failed', 'succeeded', 'failed']);
   });
 
+  test.each([
+    [{ every: '20s', misfire: 'run-all' }, '30s', ['09:00:00', '09:00:20']],
+    [{ every: '1h', misfire: 'run-once' }, '10m', ['09:15:00']],
+    [{ every: '1h', misfire: 'run-once' }, '1s', []],
+  ] as const)('leave to %o what it missed in the %s before the pause', async (spec, before, expected) => {
+    const { scheduler, clock, runs } = rig();
+    await scheduler.schedule({ id: 'a', job: 'ok', ...spec });
+    await clock.advance(before);
+    await scheduler.pause('a');
+    await clock.advance('5m');
+    await scheduler.resume('a');
+    await scheduler.runDue();
+    expect(runs.map((run) => new Date(run.scheduledAt).toISOString().slice(11, 19))).toEqual(expected);
+  });
+
+  test('hold no retry of a schedule that ended while paused', async () => {
+    const { scheduler, clock, finish, runs } = rig();
+    await scheduler.schedule({ id: 'a', job: 'wait', after: 0 });
+    await scheduler.start();
+    await scheduler.pause('a');
+    await finish();
+    await scheduler.runNow('a');
+    await clock.advance(0);
+    await scheduler.stop();
+    await scheduler.start();
+    expect(runs.map(({ attempt }) => attempt)).toEqual([1, 1, 2]);
+  });
+
   test.each(['1m', '2h'])('change nothing if one schedule cannot take the instruction, %s later', async (later) => {
     const { scheduler, clock } = rig();
     await scheduler.scheduleMany([

@@ -179,3 +179,31 @@ describe('an interrupted run', () => {
     expect(lives.join().match(/neighbour/g)).toHaveLength(3);
   });
 });
+
+test('a claim that was taken over while its commit hung is not started', async () => {
+  const { scheduler: heir, clock, store, runs } = rig();
+  await heir.schedule({ job: 'ok', after: 0 });
+  let thaw!: () => void;
+  const thawed = new Promise<void>((resolve) => (thaw = resolve));
+  const { hold: _, ...unheld } = clock;
+  const frozen = rig({
+    clock: unheld,
+    store: { ...store, transact: (begin) => store.transact(begin).then(() => thawed) },
+  });
+  const pass = frozen.scheduler.runDue();
+  await clock.advance('1s');
+  await heir.start();
+  await clock.advance('1m');
+  thaw();
+  await pass;
+  expect([runs.map(({ attempt }) => attempt), frozen.runs]).toEqual([[2], []]);
+});
+
+test('an attempt is reported under the job that it ran', async () => {
+  const { scheduler, finish, ends } = rig();
+  await scheduler.schedule({ id: 'a', job: 'wait', every: '1h' });
+  await scheduler.start();
+  await scheduler.schedule({ id: 'a', job: 'ok', every: '1h' });
+  await finish();
+  expect(ends).toMatchObject([{ job: 'wait' }]);
+});

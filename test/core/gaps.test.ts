@@ -149,6 +149,7 @@ test.each([
   ],
   [{ every: '6h', window: { from: '12:00', to: '13:00' } }, ['2027-01-04T12:00', '2027-01-05T12:00']],
   [{ cron: '0 12 * * TUE' }, ['2027-01-05T12:00']],
+  [{ every: '168h', startAt: at('2026-12-29T12:00Z'), misfire: 'skip' }, ['2027-01-05T12:00']],
   [{ every: '20h' }, ['2027-01-05T05:00', '2027-01-06T01:00']],
 ])('a clock set a month ahead and corrected leaves %o on the right day', async (spec, expected) => {
   const { scheduler, clock, runs } = rig();
@@ -169,4 +170,28 @@ test('two instances adjust to one step back once', async () => {
   for (const { scheduler } of tabs) await scheduler.start();
   await clock.set(at('08:00'));
   expect((await tabs[1].scheduler.get('a'))?.nextAt).toBe(at('13:00'));
+});
+
+test('a step back that lands in an ordinary gap does not lengthen `after`', async () => {
+  const { scheduler, clock, started } = rig();
+  await scheduler.schedule({ job: 'ok', after: '3h' });
+  await scheduler.start();
+  await clock.sleep('1h');
+  await clock.advance('90m');
+  await clock.set(at('09:30'));
+  await clock.advance('3h');
+  expect(started()).toEqual(['10:00']);
+});
+
+test('an idle instance does not apply an old step back to what was declared after it', async () => {
+  const { scheduler: idle, clock, store } = rig();
+  await idle.schedule({ job: 'ok', at: at('23:00') });
+  await clock.advance('3h');
+  await clock.set(at('11:00'));
+  const { scheduler, started } = rig({ clock, store });
+  await scheduler.schedule({ job: 'ok', after: '30m' });
+  await scheduler.start();
+  await idle.list();
+  await clock.advance('1h');
+  expect(started()).toEqual(['11:30']);
 });

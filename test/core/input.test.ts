@@ -1,3 +1,4 @@
+import { runInNewContext } from 'node:vm';
 import { createScheduler, memoryStore, occurrences } from 'misfire';
 import { describe, expect, test } from 'vitest';
 import { at, iso, rig } from './rig.js';
@@ -26,7 +27,13 @@ describe('as people type it', () => {
     [{ every: '3mo' }, ['3 months', 'P3M', '3 Months']],
     [
       { cron: '0 9 * * MON-FRI' },
-      ['0 9 * * mon–fri', '00 09 * * Monday-Friday', '0\u00a09 * * 1,2, 3 ,4,5', '0 0 9 ? * MON-FRI *'],
+      [
+        '0 9 * * mon–fri',
+        '00 09 * * Monday-Friday',
+        '0\u00a09 * * 1,2, 3 ,4,5',
+        '0 0 9 ? * MON-FRI *',
+        '0 9 * * mon - fri',
+      ],
     ],
     [
       { at: '2027-03-01T09:00:00Z' },
@@ -37,6 +44,7 @@ describe('as people type it', () => {
         '20270301T090000Z',
         '2027-03-01T09:00:00.000000Z',
         '1803891600000',
+        runInNewContext('new Date(1803891600000)'),
       ],
     ],
   ])('%o has other spellings', (clean, spellings) => {
@@ -157,4 +165,22 @@ describe('occurrences', () => {
   ])('finds the rare occurrence of %o', (timing, expected) => {
     expect(first(timing, 1).map(iso)).toEqual([expected]);
   });
+});
+
+test.each([
+  [{ at: new Date(1_799_053_200) }, /^at: .* epoch seconds/],
+  [{ at: '202703010900' }, /^at: .* is not a time/],
+  [{ every: '1h', exclude: [{ between: ['24:00', '00:00'] }] }, /is not a stretch/],
+  [{ cron: '*/5 2 * 3 SUNL', timeZone: 'Europe/Berlin' }, /^cron: .* daylight saving skips/],
+  [{ every: '1h', window: Object.create({ from: '9:00', to: '17:00' }) }, /^window.from/],
+])('%o is refused rather than stored as something else', async (timing, message) => {
+  const { scheduler } = rig();
+  await expect(scheduler.schedule({ job: 'ok', ...timing } as never)).rejects.toThrow(message);
+  expect(await scheduler.list()).toEqual([]);
+});
+
+test('the last second of 9999 is an end in any offset', async () => {
+  const { scheduler } = rig();
+  const declared = await scheduler.schedule({ job: 'ok', every: '1h', endAt: '9999-12-31T23:59:59-05:00' });
+  expect(await scheduler.list()).toEqual([declared]);
 });

@@ -150,6 +150,18 @@ describe('the default clock, under fake timers', () => {
     expect(vi.getTimerCount()).toBe(0);
   });
 
+  test('counts timeouts even if `performance` is left real', async () => {
+    vi.useFakeTimers({ now: at('09:00'), toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+    const scheduler = createScheduler({ store: memoryStore(), jobs: { hang: () => new Promise(() => {}) } });
+    await scheduler.schedule({ id: 'a', job: 'hang', after: 0, timeout: '30s' });
+    await scheduler.start();
+    await vi.advanceTimersByTimeAsync(29_000);
+    expect((await scheduler.get('a'))?.running).toBe(true);
+    await vi.advanceTimersByTimeAsync(3000);
+    expect((await scheduler.get('a'))?.lastRun?.outcome).toBe('timed-out');
+    await scheduler.stop();
+  });
+
   test('catches up within a second of a jump', async () => {
     const { runs, gaps } = await started();
     vi.setSystemTime(at('17:00'));

@@ -105,7 +105,7 @@ export function tapped(inner: Store = memoryStore()) {
 }
 
 /** A view of `clock` whose timers can be held back, as those of a frozen or killed tab are. */
-export function freezable(clock: TestClock) {
+function freezable(clock: TestClock) {
   let held: (() => void)[] | undefined;
   return {
     ...clock,

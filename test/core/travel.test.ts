@@ -55,6 +55,14 @@ describe.each(['while started', 'between two starts'])('travel %s', (when) => {
     ]);
   });
 
+  test('does not run a daily interval that has yet to begin twice on one date', async () => {
+    const spec = { every: '1d', startAt: at('12:00') };
+    expect(await travel(spec, 'UTC', 'Pacific/Kiritimati', '01:00', '2027-01-05T23:00Z')).toEqual([
+      '04T12:00',
+      '05T12:00',
+    ]);
+  });
+
   test('moves a local one-off, and leaves alone what names its zone or its instant', async () => {
     const trip = ['Europe/Berlin', 'America/New_York', '01:00', '23:00'] as const;
     expect(await travel({ at: '2027-01-04T09:00' }, ...trip)).toEqual(['04T14:00']);
@@ -62,4 +70,15 @@ describe.each(['while started', 'between two starts'])('travel %s', (when) => {
     expect(await travel({ cron: '0 9 * * *', timeZone: 'Europe/Berlin' }, ...trip)).toEqual(['04T08:00']);
     expect(await travel({ every: '10h' }, ...trip)).toEqual(['04T00:00', '04T10:00', '04T20:00']);
   });
+});
+
+test('travel after a small step back of the clock repeats nothing', async () => {
+  const { scheduler, clock, started } = rig();
+  await scheduler.schedule({ job: 'ok', cron: '@hourly' });
+  await scheduler.start();
+  await clock.advance('10m');
+  await clock.set(at('08:30'));
+  process.env.TZ = 'Europe/Berlin';
+  await clock.advance('2h');
+  expect(started()).toEqual(['09:00', '10:00']);
 });

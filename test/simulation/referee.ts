@@ -22,7 +22,9 @@ export class Referee {
   /** The starts of each run, by its id. */
   readonly starts = new Map<string, Start[]>();
   /** Schedules that are paused or removed for certain: by whom, and what had been claimed by then. */
-  readonly silenced = new Map<string, { tab: Tab; tokens: string[] }>();
+  readonly silenced = new Map<string, { tab: Tab; tokens: Set<string> }>();
+  /** Every claim that was ever committed. */
+  readonly committed = new Set<string>();
 
   readonly #origin: Origin;
   readonly #unknownJobs = new Set<string>();
@@ -40,7 +42,7 @@ export class Referee {
   }
 
   /** The claims that the store holds for a schedule. */
-  claims(id: string): string[] {
+  #claims(id: string): string[] {
     let record: ScheduleRecord | undefined;
     void this.#origin.store.transact(function* () {
       [[record]] = (yield [{ type: 'ids', ids: [id] }]) as ScheduleRecord[][];
@@ -51,6 +53,7 @@ export class Referee {
 
   onCommit({ put }: Writes) {
     for (const run of (put as ScheduleRecord[]).flatMap(({ runs }) => runs)) {
+      if (run.claim) this.committed.add(tokenOf(run));
       const isNew = this.#runIds.size < this.#runIds.add(run.id).size;
       this.check(!isNew || run.scheduledAt <= this.#origin.world.now, 'on time', `${run.id} was claimed early`);
     }
@@ -91,7 +94,7 @@ export class Referee {
     const silence = this.silenced.get(scheduleId);
     if (silence && run.scheduledAt !== MANUAL) {
       this.check(
-        silence.tab !== tab && silence.tokens.includes(token),
+        silence.tab !== tab && silence.tokens.has(token),
         'pause',
         `${token} started after a pause or a removal`,
       );
@@ -118,7 +121,11 @@ export class Referee {
       const isAway = tab.disturbedAtMs === leftAtMs && (tab.isDead || tab.held);
       if (!isAway || world.disturbedAtMs >= leftAtMs - 20_000 || !this.tabs.some(isWell)) return;
       for (const run of runs)
-        this.check(!this.claims(run.scheduleId).includes(tokenOf(run)), 'takeover', `${tokenOf(run)} is still claimed`);
+        this.check(
+          !this.#claims(run.scheduleId).includes(tokenOf(run)),
+          'takeover',
+          `${tokenOf(run)} is still claimed`,
+        );
     });
   }
 

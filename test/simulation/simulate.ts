@@ -108,7 +108,8 @@ class Simulation {
     const silence = (what: string, promise: Promise<unknown>) => {
       const made = revivals.open === 0 ? revivals.made : -1;
       this.#call(tab, `${what} ${id}`, promise, (isCommitted) => {
-        if (isCommitted && made === revivals.made) referee.silenced.set(id, { tab, tokens: referee.claims(id) });
+        if (isCommitted && made === revivals.made)
+          referee.silenced.set(id, { tab, tokens: new Set(referee.committed) });
       });
     };
     const addOneOff = () => {

@@ -136,4 +136,14 @@ describe.concurrent('an instance that goes away', () => {
     expect(printed('attempt-start').filter(({ job }) => job === 'crash')).toHaveLength(5);
     await eventually(async () => expect(await call('getAlarm')).toBeNull());
   });
+
+  test('because of one unrecoverable run after another does not use up the retries of its alarm', async (context) => {
+    const { call, seen, printed } = await deploy(context, { options: { concurrency: 1 } });
+    await call('scheduleMany', [
+      ...Array(4).fill({ job: 'crash', after: 0, recover: false }),
+      { job: 'note', after: 1 },
+    ]);
+    await eventually(() => expect(printed('attempt-end')).toMatchObject([{ job: 'note', outcome: 'succeeded' }]));
+    expect(Math.max(...(await seen('alarm', 5)).map(({ retryCount }) => retryCount))).toBe(1);
+  });
 });
