@@ -47,7 +47,10 @@ export class Tables {
     if (request.type === 'note') {
       if (this.notes.has(request.key)) found.push(this.notes.get(request.key));
     } else if (request.type === 'ids') {
-      for (const id of request.ids) if (this.rows.has(id)) found.push(this.rows.get(id));
+      for (const id of request.ids) {
+        const row = this.rows.get(id);
+        if (row) found.push(row);
+      }
     } else if (request.type === 'lane') {
       this.#lanes.lists
         .get(request.lane)

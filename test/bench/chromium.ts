@@ -3,8 +3,8 @@ import { type LaunchOptions, TestBrowser } from '../support/browser.js';
 import { buildSite } from '../support/site.js';
 import { builtAlias, path } from './built.js';
 import { delay, race } from './measure.js';
-import type { Heats } from './page/heats.js';
-import type { Row } from './row.js';
+import type { Heats, Measure } from './page/heats.js';
+import { type Row, rowsOf } from './row.js';
 
 function heat<Name extends keyof Heats>(page: Page, name: Name, ...args: Parameters<Heats[Name]>) {
   return page.evaluate(`heats.${name}(...${JSON.stringify(args)})`) as ReturnType<Heats[Name]>;
@@ -26,19 +26,6 @@ async function inChromium<Value>(
 export function benchChromium(): Promise<Row[]> {
   return inChromium({}, async (open) => {
     const page = await open();
-    const rows: Row[] = [];
-    const add = async (
-      work: string,
-      target: string,
-      rounds: number,
-      own: () => Promise<number>,
-      name?: string,
-      theirs?: () => Promise<number>,
-    ) => {
-      if (!work.includes(process.env.BENCH_ROW ?? '')) return;
-      const [ours, value] = await race(rounds, own, ...(theirs ? [theirs] : []));
-      rows.push({ work, unit: 'ms', ours, target, ...(name && { peer: { name, value } }) });
-    };
     // What earlier heats left on disk would slow the later ones.
     const session = await page.createCDPSession();
     const afresh =
@@ -53,31 +40,20 @@ export function benchChromium(): Promise<Row[]> {
         });
         return (await heat(page, name, ...args)) as number;
       };
-    await add(
-      'Drain 5,000 due one-offs',
-      '4x',
-      5,
-      afresh('drain', 5000, 'total'),
-      'a plain idb queue',
-      afresh('plainDrain', 5000),
-    );
-    await add(
-      'scheduleMany of 10,000',
-      '0.67x',
-      5,
-      afresh('scheduleMany', 10_000, 'total'),
-      'raw puts',
-      afresh('rawPuts', 10_000),
-    );
-    await add('The longest task in the drain', 'under 50 ms', 3, afresh('drain', 5000, 'longest task'));
-    await add('The longest task in scheduleMany', 'under 50 ms', 3, afresh('scheduleMany', 10_000, 'longest task'));
     let filled: Promise<unknown> | undefined;
     const firstRun = (name: string) => async () => {
       filled ??= heat(page, 'fill', 'large', 100_000).then(() => heat(page, 'fill', 'small', 100));
       return filled.then(() => heat(page, 'firstRun', name));
     };
-    await add('Start to the first run, 100,000 stored', '0.5x', 9, firstRun('large'), '100 stored', firstRun('small'));
-    return rows;
+    const drain = (measure: Measure) => afresh('drain', 5000, measure);
+    const declare = (measure: Measure) => afresh('scheduleMany', 10_000, measure);
+    return rowsOf([
+      ['Drain 5,000 due one-offs', 'ms', '4x', 5, drain('total'), ['a plain idb queue', afresh('plainDrain', 5000)]],
+      ['scheduleMany of 10,000', 'ms', '0.67x', 7, declare('total'), ['raw puts', afresh('rawPuts', 10_000)]],
+      ['The longest task in the drain', 'ms', 'under 50 ms', 3, drain('longest task')],
+      ['The longest task in scheduleMany', 'ms', 'under 50 ms', 3, declare('longest task')],
+      ['Start to the first run, 100,000 stored', 'ms', '0.5x', 9, firstRun('large'), ['100 stored', firstRun('small')]],
+    ]);
   });
 }
 

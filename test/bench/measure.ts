@@ -8,8 +8,11 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - startedAt;
 }
 
+/** Resolves to its figure for one round. */
+export type Side = (round: number) => Promise<number>;
+
 /** The median of each side. The sides take turns, so that a busy stretch of the machine slows them all. */
-export async function race(rounds: number, ...sides: ((round: number) => Promise<number>)[]): Promise<number[]> {
+export async function race(rounds: number, ...sides: Side[]): Promise<number[]> {
   const results = sides.map((): number[] => []);
   for (const round of range(rounds))
     for (const [index, side] of sides.entries()) results[index].push(await side(round));

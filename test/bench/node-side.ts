@@ -4,35 +4,35 @@ import { TimerBasedCronScheduler } from 'cron-schedule/schedulers/timer-based.js
 import { Cron } from 'croner';
 import { createScheduler, memoryStore, occurrences } from 'misfire';
 import { timeBacklogs } from './backlogs.js';
-import { countdown, delay, race, range, timed } from './measure.js';
+import { countdown, delay, range, timed } from './measure.js';
 import { JOBS, timeMethods } from './methods.js';
-import type { Row } from './row.js';
+import { type Contest, rowsOf } from './row.js';
 
 const COUNT = 10_000;
 const ZONE = 'America/New_York';
 
 /** Declares the patterns for one job, and resolves to the function that cancels them. */
-type Side = (patterns: string[], job: () => void) => Promise<() => unknown>;
+type Declarer = (patterns: string[], job: () => void) => Promise<() => unknown>;
 
 const ours =
-  (timeZone?: string): Side =>
+  (timeZone?: string): Declarer =>
   async (patterns, job) => {
     const scheduler = createScheduler({ store: memoryStore(), jobs: { job } });
     await scheduler.start();
     await scheduler.scheduleMany(patterns.map((cron, index) => ({ id: `s${index}`, job: 'job', cron, timeZone })));
     return scheduler.stop;
   };
-const oursOneByOne: Side = async (patterns, job) => {
+const oursOneByOne: Declarer = async (patterns, job) => {
   const scheduler = createScheduler({ store: memoryStore(), jobs: { job } });
   await scheduler.start();
   for (const [index, cron] of patterns.entries()) await scheduler.schedule({ id: `s${index}`, job: 'job', cron });
   return scheduler.stop;
 };
-const croner: Side = async (patterns, job) => {
+const croner: Declarer = async (patterns, job) => {
   const crons = patterns.map((pattern) => new Cron(pattern, { timezone: ZONE }, job));
   return () => crons.forEach((cron) => cron.stop());
 };
-const cronSchedule: Side = async (patterns, job) => {
+const cronSchedule: Declarer = async (patterns, job) => {
   const handles = patterns.map((pattern) => TimerBasedCronScheduler.setInterval(parseCronExpression(pattern), job));
   return () => handles.forEach((handle) => TimerBasedCronScheduler.clearTimeoutOrInterval(handle));
 };
@@ -51,7 +51,7 @@ function heapBytes(): number {
   return process.memoryUsage().heapUsed;
 }
 
-const declaring = (side: Side) => async () => {
+const declaring = (side: Declarer) => async () => {
   const patterns = freshPatterns();
   let cancel!: () => unknown;
   await delay(50);
@@ -60,7 +60,7 @@ const declaring = (side: Side) => async () => {
   return ms;
 };
 
-const weighing = (side: Side) => async () => {
+const weighing = (side: Declarer) => async () => {
   await delay(50);
   const before = heapBytes();
   const cancel = await side(freshPatterns(), () => {});
@@ -70,7 +70,7 @@ const weighing = (side: Side) => async () => {
   return bytes;
 };
 
-const firing = (side: Side, leadMs: number) => async () => {
+const firing = (side: Declarer, leadMs: number) => async () => {
   const dueAt = Math.ceil((Date.now() + leadMs) / 1000) * 1000;
   const { job, done } = countdown(COUNT);
   const cancel = await side(
@@ -90,58 +90,22 @@ const asking = (nextAfter: (pattern: string) => (after: number) => unknown) => a
   return ((await timed(() => instants.forEach((after, index) => askers[index % 4](after)))) * 1000) / COUNT;
 };
 
-async function beside(): Promise<Row[]> {
-  const rows: Row[] = [];
-  const add = async (
-    work: string,
-    unit: string,
-    name: string,
-    target: string,
-    rounds: number,
-    ...sides: Parameters<typeof race>[1][]
-  ) => {
-    if (!work.includes(process.env.BENCH_ROW ?? '')) return;
-    const [own, value] = await race(rounds, ...sides);
-    rows.push({ work, unit, ours: own, peer: { name, value }, target });
-  };
-  await add(
-    'Declare 10,000 cron schedules, with a zone',
-    'ms',
-    'croner',
-    '8x',
-    5,
-    declaring(ours(ZONE)),
-    declaring(croner),
-  );
-  await add('Declare them without a zone', 'ms', 'cron-schedule', '2x', 9, declaring(ours()), declaring(cronSchedule));
-  await add(
-    'Declare them one awaited call at a time',
-    'ms',
-    'cron-schedule',
-    '2x',
-    9,
-    declaring(oursOneByOne),
-    declaring(cronSchedule),
-  );
-  await add('Heap per schedule', 'bytes', 'cron-schedule', '3x', 3, weighing(ours()), weighing(cronSchedule));
-  await add(
-    'Run 10,000 due in one second, with a zone',
-    'ms',
-    'croner',
-    '5x',
-    3,
-    firing(ours(ZONE), 600),
-    firing(croner, 4000),
-  );
-  await add('Run them without a zone', 'ms', 'cron-schedule', '2x', 7, firing(ours(), 600), firing(cronSchedule, 600));
-  const ourNext = (cron: string) => (after: number) => occurrences({ cron, timeZone: ZONE }, { after }).next();
-  const cronerNext = (pattern: string) => {
-    const cron = new Cron(pattern, { timezone: ZONE });
-    return (after: number) => cron.nextRun(new Date(after));
-  };
-  await add('Next occurrence in a zone', 'µs', 'croner', '8x', 7, asking(ourNext), asking(cronerNext));
-  return rows;
-}
+const ourNext = (cron: string) => (after: number) => occurrences({ cron, timeZone: ZONE }, { after }).next();
+const cronerNext = (pattern: string) => {
+  const cron = new Cron(pattern, { timezone: ZONE });
+  return (after: number) => cron.nextRun(new Date(after));
+};
+
+// biome-ignore format: it is a table
+const CONTESTS: Contest[] = [
+  ['Declare 10,000 cron schedules, with a zone', 'ms', '8x', 5, declaring(ours(ZONE)), ['croner', declaring(croner)]],
+  ['Declare them without a zone', 'ms', '2x', 9, declaring(ours()), ['cron-schedule', declaring(cronSchedule)]],
+  ['Declare them, awaiting each', 'ms', '2x', 9, declaring(oursOneByOne), ['cron-schedule', declaring(cronSchedule)]],
+  ['Heap per schedule', 'bytes', '3x', 3, weighing(ours()), ['cron-schedule', weighing(cronSchedule)]],
+  ['Run 10,000 due at once, with a zone', 'ms', '5x', 7, firing(ours(ZONE), 600), ['croner', firing(croner, 3000)]],
+  ['Run them without a zone', 'ms', '2x', 7, firing(ours(), 600), ['cron-schedule', firing(cronSchedule, 600)]],
+  ['Next occurrence in a zone', 'µs', '8x', 7, asking(ourNext), ['croner', asking(cronerNext)]],
+];
 
 /** How much the heap grows between the first hundred thousand runs and the end of a million more. */
 async function heapGrowth(): Promise<number> {
@@ -176,4 +140,4 @@ async function wide() {
   };
 }
 
-console.log(JSON.stringify(await (process.argv[2] === 'wide' ? wide() : beside())));
+console.log(JSON.stringify(await (process.argv[2] === 'wide' ? wide() : rowsOf(CONTESTS))));

@@ -31,7 +31,7 @@ async function longestTaskOf(work: () => Promise<unknown>): Promise<number> {
   return longestMs;
 }
 
-type Measure = 'total' | 'longest task';
+export type Measure = 'total' | 'longest task';
 const measures = { total: timed, 'longest task': longestTaskOf };
 
 let wokeAt: Promise<number>;
