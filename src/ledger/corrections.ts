@@ -10,8 +10,13 @@ import type { Entry, Ledger, Steps } from './ledger.js';
 
 // The only work that visits every schedule.
 
-/** Adjusts the store to a clock that has gone back by `ms`. Returns the gap, if it is long enough to report. */
-export function* correctClock(ledger: Ledger, ms: number): Steps<Gap | null> {
+/** The gap that a step back makes, if it is long enough to report. */
+export function gapOfStep(ms: number, now: number): Gap | null {
+  return ms < MIN_GAP_MS ? null : { from: now + ms, to: now, cause: 'clock-back' };
+}
+
+/** Adjusts the store to a clock that has gone back by `ms`. */
+export function* correctClock(ledger: Ledger, ms: number): Steps {
   const { meta, now } = ledger;
   const step = stepOf(ms, meta.leap, now);
   yield* reviseAll(ledger, ({ record, plan }) => stepBack(record, plan, step, now));
@@ -21,10 +26,8 @@ export function* correctClock(ledger: Ledger, ms: number): Steps<Gap | null> {
   meta.watchers = meta.watchers.map(([instanceId, at]) => [instanceId, at - ms]);
   meta.suspectedGap = null;
   meta.lastGap = null;
-  if (ms < MIN_GAP_MS) return null;
-  const gap: Gap = { from: now + ms, to: now, cause: 'clock-back' };
-  ledger.log.push({ type: 'gap', ...gap });
-  return gap;
+  const gap = gapOfStep(ms, now);
+  if (gap) ledger.log.push({ type: 'gap', ...gap });
 }
 
 /** Moves the schedules that follow the device from `oldZone` to the ledger's zone. */

@@ -68,7 +68,8 @@ export class Attempts {
     };
     attempt.execution = this.#runner.execute(startOf(record.id, plan.job, run), dataOf(record), end, begin);
     const ending = attempt.ending as Ending | undefined;
-    if (ending && !isOwnEnding) attempt.execution.abort(ending.value);
+    if (!ending) begin();
+    else if (!isOwnEnding) attempt.execution.abort(ending.value);
   }
 
   expire(): void {

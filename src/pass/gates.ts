@@ -75,6 +75,11 @@ export class Gates {
     return at;
   }
 
+  /** Somebody has just put a schedule in this lane, perhaps because its conditions now hold. */
+  askAgain(lane: string | null): void {
+    if (lane !== null) this.#retries.delete(lane);
+  }
+
   /** When to look at a blocked lane again. */
   retryAt(heads: readonly LaneHead[]): number {
     let at = NEVER;

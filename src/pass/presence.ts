@@ -69,10 +69,11 @@ export class SharedPresence implements Presence {
     const isBack = isNew || absence !== null;
     const presentSince = isBack ? now : Math.min(now, this.#presentSince ?? now);
     const others = meta.watchers.filter(([id, at]) => id !== instanceId && now - at < SILENCE_MS);
+    const beatAt = meta.watchers.find(([id]) => id === instanceId)?.[1];
     let awayFrom = isBack ? (isNew ? (aliveAt ?? now) : (absence?.from ?? now)) : this.#awayFrom;
 
     if (suspectedGap) {
-      const isDenied = isStarted && presentSince <= suspectedGap.from;
+      const isDenied = (isStarted || beatAt !== undefined) && presentSince <= suspectedGap.from;
       if (isDenied || now - suspectedGap.to >= DENIAL_MS) {
         meta.suspectedGap = null;
         ledger.metaChanged = true;
@@ -90,7 +91,6 @@ export class SharedPresence implements Presence {
       }
     }
 
-    const beatAt = meta.watchers.find(([id]) => id === instanceId)?.[1];
     const isOutdated = isStarted
       ? isBack || now - (beatAt ?? -NEVER) >= HEARTBEAT_MS
       : beatAt !== undefined || now - (aliveAt ?? -NEVER) >= SECOND;

@@ -1,5 +1,5 @@
 import type { Claim } from '../schedules/record.js';
-import { SECOND } from '../units.js';
+import { NEVER, SECOND } from '../units.js';
 
 export const LEASE_MS = 30 * SECOND;
 /** An owner renews when this much of a lease is left. */
@@ -29,4 +29,13 @@ export function renew(claim: Claim, now: number): Claim {
   return claim.leaseUntil - now > RENEW_WITH_MS + 5 * SECOND
     ? claim
     : { ...claim, leaseUntil: now + LEASE_MS, reprieves: 0 };
+}
+
+/**
+ * How long an owner whose store is failing may wait between tries. Until its lease ends, the others may not know of the
+ * outage. After that they do, and give it a grace.
+ */
+export function longestSilenceMs(leaseUntil: number, now: number): number {
+  if (leaseUntil === NEVER) return NEVER;
+  return now < leaseUntil ? SECOND : GRACE_MS - 5 * SECOND;
 }

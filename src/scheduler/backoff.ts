@@ -23,9 +23,9 @@ export class Backoff {
   }
 
   /** Returns whether this failure is the first of its streak. */
-  fail(): boolean {
+  fail(maxWaitMs = NEVER): boolean {
     const isFirst = !this.isFailing;
-    this.#waitMs = Math.min(MAX_WAIT_MS, 2 * this.#waitMs || SECOND);
+    this.#waitMs = Math.min(MAX_WAIT_MS, maxWaitMs, 2 * this.#waitMs || SECOND);
     this.#retryAtMs = this.#detector.awakeMs + this.#waitMs;
     return isFirst;
   }

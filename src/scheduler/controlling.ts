@@ -5,17 +5,23 @@ import { readMoment } from '../input/time.js';
 import { RUNNING_LANE } from '../ledger/lanes.js';
 import type { Entry, Ledger } from '../ledger/ledger.js';
 import { readInstructionName } from '../misfire/instructions.js';
+import { entryOf, interruption } from '../runs/finish.js';
 import * as control from '../schedules/control.js';
 import type { Change } from '../schedules/declare.js';
+import { isClaimed } from '../schedules/record.js';
 import type { Engine } from './engine.js';
 import { view } from './reading.js';
 import { readTarget } from './targets.js';
 
 export function unschedule(engine: Engine, target: unknown): Promise<number> {
   return forEachOf(engine, target, (ledger, entry) => {
-    const { id, lane } = entry.record;
-    if (lane === RUNNING_LANE)
-      ledger.effects.push(() => engine.parts.attempts.interrupt('its schedule was removed', id));
+    const { id, lane, runs } = entry.record;
+    if (lane === RUNNING_LANE) {
+      const why = 'its schedule was removed';
+      for (const run of runs.filter(isClaimed))
+        ledger.log.push(entryOf(id, entry.plan.job, run, interruption(why, false), ledger.now, null));
+      ledger.effects.push(() => engine.parts.attempts.interrupt(why, id));
+    }
     ledger.remove(entry);
     return true;
   });

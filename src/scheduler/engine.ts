@@ -1,12 +1,13 @@
 import { GapDetector } from '../clock/gap-detector.js';
 import { type SchedulerError, storeFailed } from '../errors.js';
 import { RUNNING_LANE } from '../ledger/lanes.js';
+import * as agenda from '../pass/agenda.js';
 import { type Attempt, Attempts } from '../pass/attempts.js';
 import { Gates } from '../pass/gates.js';
 import { Owners } from '../pass/owners.js';
 import { type Mandate, NO_OUTLOOK, type Outlook, type PassParts, passOf } from '../pass/pass.js';
 import { HEARTBEAT_MS, type Presence, type PresenceParts } from '../pass/presence.js';
-import { LEASE_MS, RENEW_WITH_MS } from '../runs/lease.js';
+import { LEASE_MS, longestSilenceMs } from '../runs/lease.js';
 import { NEVER } from '../units.js';
 import { Backoff } from './backoff.js';
 import { type Call, Calls } from './calls.js';
@@ -122,6 +123,7 @@ export class Engine {
   rest(): void {
     const { host, owners, attempts, session, emitter, detector } = this.parts;
     const isActive = this.#isActive;
+    if (!isActive) session.stepsBack.watch(false);
     session.listen(isActive || emitter.has('change') ? this.#onHint : undefined);
     if (!this.#isPumping && (!isActive || attempts.all.length === 0)) owners.leaveOffice();
     if (isActive) {
@@ -139,18 +141,7 @@ export class Engine {
 
   /** When a pass is next needed, by an instance that is not started. */
   get wakeAt(): number {
-    const { gates, session, host } = this.parts;
-    const { ownLeaseAt, otherLeaseAt } = this.#outlook;
-    return Math.min(
-      this.#dueAt,
-      gates.retryAt(session.lanes),
-      otherLeaseAt,
-      host.isManaged ? ownLeaseAt : ownLeaseAt - RENEW_WITH_MS,
-    );
-  }
-
-  get #dueAt(): number {
-    return Math.min(this.parts.gates.dueAt(this.parts.session.lanes), this.#outlook.overlapAt);
+    return agenda.wakeAt(this.parts, this.#outlook);
   }
 
   get #isActive(): boolean {
@@ -160,8 +151,9 @@ export class Engine {
   }
 
   #activate(): AbortSignal {
-    const { detector, host } = this.parts;
+    const { detector, host, session } = this.parts;
     if (!this.#isActive) {
+      session.stepsBack.watch(true);
       this.#activeSince = detector.observe();
       // It had no timer, so it cannot tell whether it was frozen along with everyone else.
       if (host.witness) detector.forget();
@@ -171,16 +163,16 @@ export class Engine {
   }
 
   #passInMs(now: number): number {
-    const { gates, session, presence, detector, host } = this.parts;
+    const { session, detector } = this.parts;
     if (this.#storeBackoff.isFailing) return this.#storeBackoff.leftMs;
     const outlook = this.#outlook;
     const isPollDue = this.#isStarted && now - outlook.now >= HEARTBEAT_MS;
     if (isPollDue || detector.absence || session.needsCorrection(now)) return 0;
-    let at = Math.min(presence.checkAt, host.isManaged ? NEVER : outlook.ownLeaseAt - RENEW_WITH_MS);
+    let at = agenda.dutyAt(this.parts, outlook);
     let inMs = this.#lingerUntilMs - detector.awakeMs;
     if (this.#isStarted || this.#errands.isLive) {
       const canStart = !outlook.isFull && (this.settings.runner.isReady || this.#supply.isIdle);
-      at = Math.min(at, outlook.otherLeaseAt, gates.retryAt(session.lanes), canStart ? this.#dueAt : NEVER);
+      at = Math.min(at, agenda.reviewAt(this.parts, outlook), canStart ? agenda.dueAt(this.parts, outlook) : NEVER);
       inMs = Math.min(inMs, this.#supply.retryInMs);
     }
     return Math.min(at - now, inMs);
@@ -256,12 +248,13 @@ export class Engine {
 
   /** Returns how many were run. */
   async #runCalls(): Promise<number> {
-    const { session, host } = this.parts;
+    const { session, host, gates } = this.parts;
     const batch = this.#calls.take(this.settings.runner.names !== undefined);
     try {
       const { touched } = await session.run(batch);
       // The directory tells what a call changed, except of schedules that are running.
       this.#wantsPass ||= this.#storeBackoff.isFailing || touched.some(({ stored }) => stored?.lane === RUNNING_LANE);
+      for (const { record } of touched) gates.askAgain(record.lane);
       if (host.onCommit) await host.onCommit(this.wakeAt);
       batch.answer();
     } catch (fault) {
@@ -283,6 +276,8 @@ export class Engine {
       if (!owners.own) await owners.takeOffice();
       if (!runner.isReady && (this.#isStarted || !this.#errands.isEmpty)) this.#supply.prepareInTime();
       const mandate = this.#mandate(pass);
+      // While the store was failing, no owner could renew a lease.
+      if (this.#storeBackoff.isFailing) this.parts.detector.forget();
       const outlook = await session.run(passOf(this.parts, mandate, this.#outlook.readAhead));
       this.#outlook = outlook;
       this.#storeBackoff.clear();
@@ -293,7 +288,7 @@ export class Engine {
       this.#conclude(mandate);
     } catch (error) {
       fault = storeFailed(error);
-      const isFirst = this.#storeBackoff.fail();
+      const isFirst = this.#storeBackoff.fail(longestSilenceMs(this.#outlook.ownLeaseAt, clock.now()));
       if (isFirst && (this.#isStarted || this.#errands.isEmpty)) emitter.emit('error', fault);
       this.#errands.fail(fault);
     }
@@ -329,7 +324,7 @@ export class Engine {
   #conclude({ starts, horizon }: Mandate): void {
     const { owners, attempts } = this.parts;
     const { now, isFull } = this.#outlook;
-    const dueAt = this.#dueAt;
+    const dueAt = agenda.dueAt(this.parts, this.#outlook);
     this.#wantsPass ||= starts > 0 && !isFull && dueAt <= Math.min(now, horizon);
     if (!this.#errands.isEmpty && owners.asking === 0)
       this.#errands.conclude({ now, attempts: attempts.all, dueAt, isFull, wakeAt: this.wakeAt });

@@ -1,15 +1,16 @@
 import type { Gap } from '../api/events.js';
-import { type GapDetector, MIN_STEP_BACK_MS } from '../clock/gap-detector.js';
+import type { GapDetector } from '../clock/gap-detector.js';
 import { SchedulerError, storeFailed } from '../errors.js';
-import { correctClock, correctZone, rebuildDirectory } from '../ledger/corrections.js';
+import { correctClock, correctZone, gapOfStep, rebuildDirectory } from '../ledger/corrections.js';
 import type { LaneHead } from '../ledger/lanes.js';
 import { Ledger, type Steps } from '../ledger/ledger.js';
-import { emptyMeta, META_KEY, type Meta, readMeta } from '../ledger/meta.js';
+import { emptyMeta, META_KEY, readMeta } from '../ledger/meta.js';
 import type { Channel, Read, Transaction } from '../store/store.js';
 import { deviceZoneReader } from '../timing/device-zone.js';
 import { type Zone, zoneNamed } from '../timing/zone.js';
 import type { Emitter } from './emitter.js';
 import type { Settings } from './settings.js';
+import { StepsBack } from './steps-back.js';
 
 /** What to do in one transaction. It may be started over, so it leaves what is not the ledger's to `ledger.effects`. */
 export interface Work<Value> {
@@ -30,6 +31,7 @@ export class Session {
   lanes: readonly LaneHead[] = [];
   /** Found and not yet raised. They wait for a pass, as an app may declare schedules before it listens. */
   readonly gaps: Gap[] = [];
+  readonly stepsBack: StepsBack;
 
   readonly #settings: Settings;
   readonly #detector: GapDetector;
@@ -38,9 +40,6 @@ export class Session {
   #listener: ((ids: string[]) => void) | undefined;
   // As of the last commit.
   #zone: Zone | undefined;
-  #clockEpoch: number | undefined;
-  /** The detector's `downUntil` when this instance last wrote. */
-  #wroteAfter: number | undefined;
   #turn = 0;
   #hadSchedules = false;
 
@@ -48,6 +47,7 @@ export class Session {
     this.#settings = settings;
     this.#detector = detector;
     this.#emitter = emitter;
+    this.stepsBack = new StepsBack(detector);
   }
 
   needsCorrection(now: number): boolean {
@@ -95,14 +95,14 @@ export class Session {
     work: Work<Value>,
     outcome: { ledger?: Ledger; done?: { value: Value } | undefined },
   ): Transaction {
-    const { limits, historyLimit } = this.#settings;
+    const { limits, historyLimit, host } = this.#settings;
     const results = yield [...work.reads, META_READ];
     const note = results.pop()?.[0];
     const now = this.#detector.observe();
     const zone = this.deviceZone(now);
     const stored = readMeta(note);
     const meta = stored ?? emptyMeta(zone.name, now);
-    const stepMs = stored ? this.#stepBackMs(meta, now) : 0;
+    const stepMs = stored ? this.stepsBack.pendingMs(meta, now) : 0;
     const oldZone = meta.zone;
     // Two instances can disagree about the zone for a while. Only one that saw it change, or is new, has news.
     if (stepMs === 0 && zone !== this.#zone) meta.zone = zone.name;
@@ -110,40 +110,25 @@ export class Session {
     meta.turn = Math.max(meta.turn, this.#turn);
 
     const ledger = new Ledger(meta, limits, now);
-    const seenStepMs = this.#detector.steppedBackMs;
+    const seenStepMs = this.stepsBack.settle(ledger);
     outcome.ledger = ledger;
     outcome.done = undefined;
+    // Every instance that saw the step raises it, though only one adjusts the store.
+    const gap = gapOfStep(stepMs || seenStepMs, now);
     ledger.effects.push(() => {
-      this.#detector.steppedBackMs -= seenStepMs;
+      if (gap) this.gaps.push(gap);
       if (stepMs === 0) this.#zone = zone;
     });
     if (stepMs > 0) {
-      const gap = yield* correctClock(ledger, stepMs);
-      if (gap) ledger.effects.push(() => this.gaps.push(gap));
+      yield* correctClock(ledger, stepMs);
     } else if (meta.zone !== oldZone) {
       yield* correctZone(ledger, zoneNamed(oldZone));
     } else {
       if (!stored) yield* this.#recover(ledger, note);
       outcome.done = { value: yield* work.steps(ledger, results) };
-      this.#noteArrival(ledger);
+      if (ledger.touched.length > 0 && !host.isManaged) this.stepsBack.noteWrite(ledger);
     }
     return yield* ledger.commit(historyLimit);
-  }
-
-  /** By how much the clock has gone back without the schedules being adjusted. */
-  #stepBackMs(meta: Meta, now: number): number {
-    const witnessedMs = meta.clockEpoch === this.#clockEpoch ? this.#detector.steppedBackMs : 0;
-    const stepMs = Math.max(witnessedMs, meta.seenAt - now);
-    return stepMs >= MIN_STEP_BACK_MS ? stepMs : 0;
-  }
-
-  /** An instance that is new, or back from a gap, has not seen what the clock did meanwhile. */
-  #noteArrival(ledger: Ledger): void {
-    const { downUntil } = this.#detector;
-    if (downUntil === this.#wroteAfter || ledger.touched.length === 0 || this.#settings.host.isManaged) return;
-    ledger.meta.clockEpoch++;
-    ledger.metaChanged = true;
-    ledger.effects.push(() => (this.#wroteAfter = downUntil));
   }
 
   *#recover(ledger: Ledger, damagedNote: unknown): Steps {
@@ -166,7 +151,6 @@ export class Session {
     const emitter = this.#emitter;
     this.lanes = meta.lanes;
     this.#turn = meta.turn;
-    this.#clockEpoch = meta.clockEpoch;
     this.#hadSchedules = meta.lanes.length > 0;
     if (changedIds.length > 0) this.hint(changedIds);
     for (const effect of effects) effect();

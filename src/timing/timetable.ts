@@ -70,7 +70,7 @@ function assertPossible(spec: Fields, timing: CanonicalTiming, anchor: Anchor): 
   if (rhythm.kind !== 'cron' && exclusions.length === 0) return;
   if (endAt < NEVER && endless(timing, anchor)(anchor.anchorAt - 1) < NEVER) return;
   if (unexcluded(timing, anchor)(anchor.anchorAt - 1) < NEVER) {
-    refuse('exclude', spec.exclude, 'leaves no occurrence. Exclude less.');
+    refuse('exclude', spec.exclude, 'leaves no occurrence. Exclude less, or start at another time.');
   }
   if (rhythm.kind !== 'cron') return;
   if (rhythm.cron.matchFrom(0) === NEVER)

@@ -199,3 +199,24 @@ test.each([0, 1, 25, 26, 100, 130])('history keeps the newest %i entries', async
       .map(({ id }) => ({ id })),
   );
 });
+
+test('runNow does not wait out the backoff of a condition that now holds', async () => {
+  let isOpen = false;
+  const { scheduler, clock, runs } = rig({ conditions: { open: () => isOpen } });
+  await scheduler.schedule({ id: 'a', job: 'ok', after: 0, requires: ['open'] });
+  await scheduler.start();
+  await clock.advance('303s');
+  isOpen = true;
+  await scheduler.runNow('a');
+  await clock.advance(0);
+  expect(runs).toHaveLength(2);
+});
+
+test('history has the attempt that unschedule ended, once', async () => {
+  const { scheduler, finish } = rig();
+  await scheduler.schedule({ id: 'a', job: 'wait', after: 0 });
+  await scheduler.start();
+  await scheduler.unschedule('a');
+  await finish();
+  expect(await scheduler.history()).toMatchObject([{ scheduleId: 'a', outcome: 'interrupted', retryAt: null }]);
+});

@@ -195,3 +195,33 @@ test('an idle instance does not apply an old step back to what was declared afte
   await clock.advance('1h');
   expect(started()).toEqual(['11:30']);
 });
+
+test('every instance raises a step back, and history has it once', async () => {
+  const first = rig();
+  const second = rig({ clock: first.clock, store: first.store });
+  for (const { scheduler } of [first, second]) await scheduler.start();
+  await first.clock.set(at('08:00'));
+  const gap = { from: at('09:00'), to: at('08:00'), cause: 'clock-back' };
+  expect([first.gaps, second.gaps, await first.scheduler.history()]).toEqual([[gap], [gap], [{ type: 'gap', ...gap }]]);
+});
+
+test('an instance abandoned on a clock that stands still does not pull the store back', async () => {
+  const { scheduler: abandoned, store } = rig({ concurrency: 1 });
+  await abandoned.schedule({ job: 'wait', every: '1m' });
+  await abandoned.start();
+  const { scheduler, clock, started } = rig({ store, clock: testClock(at('09:00:10')), jobs: { wait() {} } });
+  await scheduler.start();
+  await clock.advance('3m');
+  expect(started()).toEqual(['09:00', '09:01', '09:02', '09:03']);
+  expect(await scheduler.history()).not.toContainEqual(expect.objectContaining({ cause: 'clock-back' }));
+});
+
+test('one instance starting as another stops is no gap', async () => {
+  const { scheduler: leaving, clock, store } = rig();
+  await leaving.start();
+  await clock.advance('20s');
+  const { scheduler, gaps } = rig({ clock, store });
+  await Promise.all([scheduler.start(), leaving.stop()]);
+  await clock.advance('1m');
+  expect(gaps).toEqual([]);
+});

@@ -162,6 +162,23 @@ describe('the default clock, under fake timers', () => {
     await scheduler.stop();
   });
 
+  test("does not charge a timeout for a neighbour's earlier work", async () => {
+    vi.useFakeTimers({ now: at('09:00') });
+    const jobs = {
+      crunch: () => void vi.advanceTimersByTime(600),
+      nap: () => new Promise((resolve) => setTimeout(resolve, 100)),
+    };
+    const scheduler = createScheduler({ store: memoryStore(), jobs });
+    await scheduler.schedule({ job: 'crunch', after: 0, priority: 1 });
+    await scheduler.schedule({ id: 'a', job: 'nap', after: 0, timeout: 500 });
+    await scheduler.start();
+    await vi.advanceTimersByTimeAsync(2000);
+    await vi.waitFor(async () =>
+      expect((await scheduler.get('a'))?.lastRun).toMatchObject({ outcome: 'succeeded', attempt: 1 }),
+    );
+    await scheduler.stop();
+  });
+
   test('catches up within a second of a jump', async () => {
     const { runs, gaps } = await started();
     vi.setSystemTime(at('17:00'));

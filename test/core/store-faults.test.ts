@@ -27,7 +27,8 @@ describe('a failing store', () => {
     await finish();
     await clock.advance('10m');
     expect([errors, ends]).toMatchObject([[{ code: 'store-failed' }], []]);
-    expect(store.transactions).toBeLessThan(30);
+    // Once a second while its lease lasts, and then every ten.
+    expect(store.transactions).toBeLessThan(100);
     store.fault = undefined;
     await clock.advance('30s');
     expect([ids(), ends]).toMatchObject([
@@ -105,3 +106,25 @@ test('a store in a newer format is refused and left as it is', async () => {
   }
   expect([store.commits, runs]).toEqual([0, []]);
 });
+
+test.each([5, 20, 33, 47, 61, 95, 150])(
+  'an outage of %i s hands no healthy run to another instance',
+  async (seconds) => {
+    const store = tapped();
+    const owner = rig({ store });
+    const { clock } = owner;
+    await owner.scheduler.schedule({ id: 'a', job: 'wait', after: 0 });
+    await owner.scheduler.start();
+    const other = rig({ clock, store });
+    await other.scheduler.start();
+    await clock.advance('2s');
+    store.fault = new Error('It is closed.');
+    await clock.advance('3s');
+    await owner.finish();
+    await clock.advance((seconds - 3) * 1000);
+    store.fault = undefined;
+    await clock.advance('2m');
+    expect([owner.runs.length, other.runs.length]).toEqual([1, 0]);
+    expect((await other.scheduler.get('a'))?.lastRun).toMatchObject({ outcome: 'succeeded', attempt: 1 });
+  },
+);
