@@ -5,13 +5,13 @@ import type { Report } from '../misfire/apply.js';
 import { type Limits, type Plan, readPlan } from '../schedules/plan.js';
 import { draftOf, hasEnded, isRecord, type ScheduleRecord } from '../schedules/record.js';
 import { dataOf } from '../schedules/view.js';
-import type { Read, Row, Transaction } from '../store/store.js';
+import type { Read, Row, Transaction, Writes } from '../store/store.js';
 import { type Zone, zoneNamed } from '../timing/zone.js';
-import { NEVER } from '../units.js';
+import { LAST_INSTANT, NEVER } from '../units.js';
 import { firstLeft, headOf, type LaneRead, type Sighting, withHead, withRow } from './directory.js';
 import { appendHistory } from './history.js';
 import { dueAtOf, placed, RUNNING_LANE } from './lanes.js';
-import { META_KEY, type Meta } from './meta.js';
+import { emptyMeta, META_KEY, type Meta } from './meta.js';
 
 /** Part of a transaction: it yields reads and returns a value. */
 export type Steps<Value = void> = Generator<readonly Read[], Value, unknown[][]>;
@@ -33,6 +33,12 @@ export const SLICE = 250;
  * and the history in step with the records.
  */
 export class Ledger {
+  /**
+   * Never used. A full collection between two transactions would free the shape of a class with no instance, and all
+   * the optimised code that relies on it, which halves the speed of the next burst.
+   */
+  static readonly specimen: Ledger = new Ledger(emptyMeta('UTC', LAST_INSTANT), {} as Limits, LAST_INSTANT);
+
   readonly meta: Meta;
   readonly now: number;
   readonly zone: Zone;
@@ -55,7 +61,7 @@ export class Ledger {
   readonly #limits: Limits;
   readonly #entries = new Map<string, Entry>();
   readonly #dirty: Entry[] = [];
-  readonly #damaged = new Map<string, Row>();
+  #damaged: Map<string, Row> | undefined;
   readonly #sightings: Sighting[] = [];
 
   constructor(meta: Meta, limits: Limits, now: number) {
@@ -156,9 +162,13 @@ export class Ledger {
 
   /** Ends the transaction. */
   *commit(historyLimit: number): Transaction {
-    const { meta, now } = this;
     const unseen = this.#unseenHeads();
     if (unseen.length > 0) yield* this.look(unseen);
+    return this.#writes(historyLimit);
+  }
+
+  #writes(historyLimit: number): Writes {
+    const { meta, now } = this;
     const before = meta.lanes;
     for (const sighting of this.#sightings) {
       const dueAt = firstLeft(sighting, this.#stays);
@@ -180,7 +190,7 @@ export class Ledger {
         remove.push(record.id);
       }
     }
-    for (const [id, row] of this.#damaged) {
+    for (const [id, row] of this.#damaged ?? []) {
       if (!this.get(id)) remove.push(id);
       if (!this.#entries.has(id)) this.changedIds.push(id);
       notes.push([`damaged:${id}`, row]);
@@ -197,7 +207,7 @@ export class Ledger {
   }
 
   #check(row: Row): Entry | undefined {
-    if (this.#damaged.has(row.id)) return undefined;
+    if (this.#damaged?.has(row.id)) return undefined;
     try {
       if (!isRecord(row)) throw new Error('Its fields are not those of a schedule.');
       dataOf(row);
@@ -205,7 +215,7 @@ export class Ledger {
       this.#entries.set(row.id, entry);
       return entry;
     } catch (cause) {
-      this.#damaged.set(row.id, row);
+      this.#damaged = (this.#damaged ?? new Map()).set(row.id, row);
       const message = `The stored schedule ${show(row.id)} is damaged and was set aside. Declare it again.`;
       this.faults.push(new SchedulerError('damaged-record', message, { cause }));
       return undefined;
@@ -224,12 +234,12 @@ export class Ledger {
   }
 
   readonly #stays = ({ id }: Row): boolean =>
-    (this.#entries.get(id)?.state ?? 'clean') === 'clean' && !this.#damaged.has(id);
+    (this.#entries.get(id)?.state ?? 'clean') === 'clean' && !this.#damaged?.has(id);
 
   /** Reads for the lanes whose first row may have left, and whose next is not among the rows seen. */
   #unseenHeads(): LaneRead[] {
     const lanes = this.#sightings.map(({ read }) => read.lane);
-    let leavers = this.#damaged.size;
+    let leavers = this.#damaged?.size ?? 0;
     for (const { stored } of this.#dirty) {
       if (!stored?.lane || stored.lane === RUNNING_LANE) continue;
       leavers++;
@@ -237,6 +247,7 @@ export class Ledger {
       if (!lanes.includes(lane) && dueAtOf(lane, place) <= (headOf(this.meta.lanes, lane)?.dueAt ?? NEVER))
         lanes.push(lane);
     }
+    if (lanes.length === 0) return [];
     return lanes
       .filter(
         (lane) =>

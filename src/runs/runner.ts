@@ -1,6 +1,7 @@
 import type { AttemptStart } from '../api/events.js';
 import type { Job, Run } from '../api/job.js';
 import { readFunctions } from '../input/fields.js';
+import { LAST_INSTANT } from '../units.js';
 import { type Ending, success } from './finish.js';
 
 export interface Execution {
@@ -74,6 +75,12 @@ class RunContext implements Omit<Run, 'signal'> {
       return RunContext.controllerOf(this).signal;
     },
   };
+
+  /** See `Ledger.specimen`. */
+  static readonly specimen: RunContext = new RunContext(
+    { id: '', scheduleId: '', job: '', scheduledAt: LAST_INSTANT, startedAt: LAST_INSTANT, attempt: 1, missed: null },
+    undefined,
+  );
 
   static controllerOf(run: RunContext): AbortController {
     run.#controller ??= new AbortController();

@@ -60,6 +60,9 @@ export class Calls {
 
 /** Calls that share a transaction. */
 class Batch implements Work<Ledger> {
+  /** See `Ledger.specimen`. */
+  static readonly specimen: Batch = new Batch([]);
+
   readonly reads: readonly Read[];
   readonly #members: readonly Waiting[];
 

@@ -19,6 +19,12 @@ export interface Work<Value> {
   steps(ledger: Ledger, results: unknown[][]): Steps<Value>;
 }
 
+/** What a transaction came to. Without `done` it was spent on a correction, and the work is still to do. */
+interface Outcome<Value> {
+  ledger: Ledger | undefined;
+  done: { value: Value } | undefined;
+}
+
 const META_READ: Read = { type: 'note', key: META_KEY };
 
 /**
@@ -57,7 +63,7 @@ export class Session {
   /** Rejects with a `SchedulerError`, and then nothing was written. */
   async run<Value>(work: Work<Value>): Promise<Value> {
     for (;;) {
-      const outcome: { ledger?: Ledger; done?: { value: Value } } = {};
+      const outcome: Outcome<Value> = { ledger: undefined, done: undefined };
       try {
         await this.#settings.store.transact(() => this.#transaction(work, outcome));
       } catch (error) {
@@ -91,10 +97,7 @@ export class Session {
     this.#settings.store.close();
   }
 
-  *#transaction<Value>(
-    work: Work<Value>,
-    outcome: { ledger?: Ledger; done?: { value: Value } | undefined },
-  ): Transaction {
+  *#transaction<Value>(work: Work<Value>, outcome: Outcome<Value>): Transaction {
     const { limits, historyLimit, host } = this.#settings;
     const results = yield [...work.reads, META_READ];
     const note = results.pop()?.[0];
