@@ -70,13 +70,16 @@ export function whyNoSignals(): string | undefined {
 /** Why this machine cannot move a browser's clock, if it cannot. Give it to the test's `skip`. */
 export function whyNoFakeTime(): string | undefined {
   if (process.platform !== 'linux') return said("Moving a browser's clock takes libfaketime, which needs Linux.");
-  return findFaketime() ? undefined : said('libfaketime is missing. Install it, or name it in FAKETIME_PATH.');
+  return findFaketime()
+    ? undefined
+    : said('libfaketime is missing. Install it, or name its MT build in FAKETIME_PATH.');
 }
 
 function lookForFaketime(): string | undefined {
   const multiarch = readdirSync('/usr/lib').filter((name) => name.includes('-linux-'));
   const folders = [...multiarch.map((name) => `/usr/lib/${name}`), '/usr/lib', '/usr/lib64', '/usr/local/lib'];
-  const paths = folders.map((folder) => `${folder}/faketime/libfaketime.so.1`);
+  // The plain build is not thread-safe: now and then it gives a browser the real time, which looks like a clock jump.
+  const paths = folders.map((folder) => `${folder}/faketime/libfaketimeMT.so.1`);
   return [process.env.FAKETIME_PATH ?? '', ...paths].find((path) => existsSync(path));
 }
 
