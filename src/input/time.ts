@@ -7,7 +7,7 @@ export type Moment = number | { readonly wall: number };
 
 const ISO =
   /^(\d{4})(-\d\d?-\d\d?|\d{4}(?=T))(?:[T ](\d\d?)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|GMT|([+-])(\d\d)(?::?([0-5]\d))?)?)?$/i;
-const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
+export const WEEKDAYS: readonly string[] = 'SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY'.split(' ');
 const NOT_A_TIME = "is not a time. Give a Date, epoch milliseconds or ISO 8601, like '2027-03-01T09:00'.";
 
 /** Every form is held to the same range, so an instant that is stored as a number reads again. */
@@ -82,6 +82,6 @@ export function readWeekday(field: string, value: unknown): number {
   const text = tidy(value)
     .toLowerCase()
     .replace(/s?\.?$/, '');
-  const weekday = text.length < 3 ? -1 : WEEKDAYS.findIndex((name) => name.startsWith(text));
+  const weekday = text.length < 3 ? -1 : WEEKDAYS.findIndex((name) => name.toLowerCase().startsWith(text));
   return weekday >= 0 ? weekday : refuse(field, value, "is not a weekday. Use a name, like 'mon'.");
 }

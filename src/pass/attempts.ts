@@ -1,11 +1,11 @@
 import type { AttemptEntry } from '../api/events.js';
 import type { GapDetector } from '../clock/gap-detector.js';
 import { SchedulerError } from '../errors.js';
-import { type ClaimedRun, type Ending, interruption, startOf } from '../runs/finish.js';
+import { type Ending, interruption, startOf } from '../runs/finish.js';
 import type { Execution, Runner } from '../runs/runner.js';
 import type { Emitter } from '../scheduler/emitter.js';
 import type { Plan } from '../schedules/plan.js';
-import type { ScheduleRecord } from '../schedules/record.js';
+import type { ClaimedRun, ScheduleRecord } from '../schedules/record.js';
 import { dataOf } from '../schedules/view.js';
 import { NEVER } from '../units.js';
 

@@ -2,10 +2,10 @@ import type { AttemptEntry } from '../api/events.js';
 import type { GapDetector } from '../clock/gap-detector.js';
 import { messageOf, SchedulerError, show } from '../errors.js';
 import type { Entry, Ledger } from '../ledger/ledger.js';
-import { type ClaimedRun, type Ending, entryOf, finish, interruption, release } from '../runs/finish.js';
+import { type Ending, entryOf, finish, interruption, release } from '../runs/finish.js';
 import { renew, review } from '../runs/lease.js';
 import type { Host } from '../scheduler/host.js';
-import { type Claim, isClaimed, type OpenRun, withRun } from '../schedules/record.js';
+import { type Claim, type ClaimedRun, isClaimed, type OpenRun, withRun } from '../schedules/record.js';
 import type { Attempt, Attempts } from './attempts.js';
 import type { Owners } from './owners.js';
 

@@ -1,7 +1,15 @@
 import { judge, type Report } from '../misfire/apply.js';
 import { readInstruction } from '../misfire/instructions.js';
 import type { Plan } from '../schedules/plan.js';
-import { type Claim, hasEnded, isClaimed, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
+import {
+  type Claim,
+  type ClaimedRun,
+  hasEnded,
+  isClaimed,
+  type OpenRun,
+  type ScheduleRecord,
+  withRun,
+} from '../schedules/record.js';
 import { NEVER } from '../units.js';
 import { LEASE_MS } from './lease.js';
 
@@ -16,7 +24,7 @@ export interface Claimant {
 
 export interface Step {
   readonly record: ScheduleRecord;
-  readonly claimed: (OpenRun & { claim: Claim }) | null;
+  readonly claimed: ClaimedRun | null;
   readonly report: Report | null;
 }
 

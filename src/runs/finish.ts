@@ -1,13 +1,11 @@
 import type { AttemptEntry, AttemptStart, Outcome } from '../api/events.js';
 import { fieldOf, messageOf, SchedulerError } from '../errors.js';
 import type { Plan } from '../schedules/plan.js';
-import { type Claim, draftOf, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
+import { type ClaimedRun, draftOf, type OpenRun, type ScheduleRecord, withRun } from '../schedules/record.js';
 import { LAST_INSTANT } from '../units.js';
 
 const MAX_DEATHS = 5;
 const MAX_STORED_MESSAGE = 500;
-
-export type ClaimedRun = OpenRun & { readonly claim: Claim };
 
 /** How an attempt ended. */
 export interface Ending {

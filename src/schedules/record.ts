@@ -28,6 +28,8 @@ export interface OpenRun {
   readonly claim: Claim | null;
 }
 
+export type ClaimedRun = OpenRun & { readonly claim: Claim };
+
 /** All that is stored of one schedule. Never changed once stored: a store may hand out its own objects. */
 export interface ScheduleRecord extends Row, Anchor {
   /** As declared, without `id` and `ifExists`, and with `data` as JSON text. */
@@ -93,7 +95,7 @@ export function hasEnded(record: ScheduleRecord): boolean {
   return record.nextAt === null && record.runs.every((run) => run.manual);
 }
 
-export function isClaimed(run: OpenRun): run is OpenRun & { claim: Claim } {
+export function isClaimed(run: OpenRun): run is ClaimedRun {
   return run.claim !== null;
 }
 

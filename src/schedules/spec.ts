@@ -4,6 +4,7 @@ import { copyJson, readData } from '../input/json.js';
 import { readMoment } from '../input/time.js';
 import { TIMING_FIELDS } from '../timing/timing.js';
 import type { Zone } from '../timing/zone.js';
+import { MINUTE } from '../units.js';
 import { ENDLESS, type Limits, type Plan, readPlan } from './plan.js';
 
 export const SPEC_FIELDS: readonly string[] = [
@@ -40,7 +41,7 @@ export function readDeclaration(input: unknown, limits: Limits, deviceZone: Zone
   if (given.data !== undefined) spec.data = readData(given.data);
   const plan = readPlan(spec, limits, deviceZone);
   if (plan.timeoutMs > limits.maxTimeoutMs) {
-    refuse('timeout', spec.timeout, `is too long here. Give at most ${limits.maxTimeoutMs / 60_000} minutes.`);
+    refuse('timeout', spec.timeout, `is too long here. Give at most ${limits.maxTimeoutMs / MINUTE} minutes.`);
   }
   // What is stored must read as well as what was given, or it would later pass for damaged.
   if (detach(spec)) readPlan(spec, limits, deviceZone);

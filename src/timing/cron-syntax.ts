@@ -1,4 +1,5 @@
 import { tidy } from '../input/fields.js';
+import { WEEKDAYS } from '../input/time.js';
 
 export type Dialect = 'unix' | 'quartz';
 
@@ -9,7 +10,6 @@ export interface CronerPart {
 }
 
 const MONTHS = 'JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER'.split(' ');
-const WEEKDAYS = 'SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY'.split(' ');
 
 export interface CronSyntax {
   /** The expression matches whatever one of these matches. */

@@ -22,7 +22,7 @@ export class Cron {
   readonly #parts: readonly Part[];
   /** The parts differ in their days only. */
   readonly #time: CronPattern;
-  #timetables: Map<Zone, Next> | undefined;
+  #timetables: ((zone: Zone) => Next) | undefined;
   // The last answer. Schedules that share a pattern ask the same question one after another.
   #askedWall = NEVER;
   #foundWall = NEVER;
@@ -85,14 +85,12 @@ export class Cron {
 
   /** One function per zone, so that what is worked out for one schedule serves all that share it. */
   timetableIn(zone: Zone): Next {
-    this.#timetables ??= new Map();
-    let next = this.#timetables.get(zone);
-    if (!next) {
-      next = this.isFixedTime ? (after) => this.#nextFixed(zone, after) : (after) => this.#nextReal(zone, after);
-      if (this.#timetables.size >= 600) this.#timetables.clear();
-      this.#timetables.set(zone, next);
-    }
-    return next;
+    this.#timetables ??= memoize(
+      600,
+      (inZone: Zone): Next =>
+        this.isFixedTime ? (after) => this.#nextFixed(inZone, after) : (after) => this.#nextReal(inZone, after),
+    );
+    return this.#timetables(zone);
   }
 
   /** Each matching wall time occurs once, even if the clock skips or repeats it. */
